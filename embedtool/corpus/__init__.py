@@ -1,0 +1,1 @@
+"""From files of text to word ids on disk."""

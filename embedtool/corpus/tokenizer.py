@@ -1,0 +1,35 @@
+"""Splitting raw text into words, as English dependency parsers do for ordinary words."""
+
+import unicodedata
+from collections.abc import Callable
+
+import regex
+
+_CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))(?!\w)"
+_TOKEN = regex.compile(
+    rf"""
+    (?:\p{{L}}\.){{2,}}(?!\w)                   # U.S.  e.g.
+    | (?<=\w){_CLITIC}                          # n't  's
+    | can(?=not(?!\w))
+    | [\p{{L}}\p{{N}}_]
+      (?: (?!{_CLITIC})
+          (?: \w
+            | (?<=\d)[.,:](?=\d)                # 3.14  1,000  12:30
+            | (?<=\p{{L}})['’&](?=\p{{L}})      # o'clock  AT&T
+          )
+      )*
+    """,
+    regex.VERBOSE | regex.IGNORECASE,
+)
+
+
+def tokenize(text: str) -> list[str]:
+    """The words and numbers of `text`, in Unicode's composed form, without punctuation."""
+    text = unicodedata.normalize("NFC", text.replace("\N{SOFT HYPHEN}", ""))
+    words: list[str] = _TOKEN.findall(text)
+    return words
+
+
+def word_splitter(tokenized: bool, keep_case: bool) -> Callable[[str], list[str]]:
+    split: Callable[[str], list[str]] = str.split if tokenized else tokenize
+    return split if keep_case else lambda text: split(text.lower())

@@ -1,0 +1,21 @@
+"""The errors that embedtool raises on purpose."""
+
+
+class EmbedtoolError(Exception):
+    """Bad input or a job that cannot be done. The message gives the cause and the remedy."""
+
+
+class UnknownWordError(EmbedtoolError, KeyError):
+    """A word has no vector."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def line_error(path: object, line: int, problem: str) -> EmbedtoolError:
+    return EmbedtoolError(f"{path}, line {line}: {problem}")
+
+
+def quoted(text: str, limit: int = 60) -> str:
+    """A user's text as it appears in a message: quoted, escaped and of bounded length."""
+    return repr(text if len(text) <= limit else text[:limit] + "…")

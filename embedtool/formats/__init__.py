@@ -1,0 +1,1 @@
+"""Vector files. `Vectors.load` and `Vectors.save` are the way in."""

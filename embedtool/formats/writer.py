@@ -1,0 +1,94 @@
+"""Writing each export format."""
+
+import pickle
+import re
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+import numpy as np
+
+from embedtool.errors import EmbedtoolError, quoted
+from embedtool.files import format_suffix, write_text, writing
+from embedtool.formats.reader import projector_words_path
+from embedtool.formats.text import HEADER, count_values
+from embedtool.progress import log
+from embedtool.settings import FORMATS
+
+if TYPE_CHECKING:
+    from embedtool.vectors import Vectors
+
+_BY_SUFFIX = {".bin": "word2vec-bin", ".npz": "npz", ".kv": "gensim", ".tsv": "projector"}
+
+# Keys that would not come back as they were written, here or in the format's own consumer.
+_UNWRITABLE = {
+    "word2vec": r"^$|[\0\t\n\r]|^ .|. $",
+    "word2vec-bin": r"^$|[\0\n ]",
+    "glove": r"^$|[\0\t\n\r ]",
+    "tagger": r"^$|[\0\t\n\r ]|^\s",
+    "projector": r"^\s*$|[\0\t\n\r]|^ | $",
+    "npz": r"\0\Z",
+}
+
+
+def write_vectors(vectors: "Vectors", path: Path, format: str | None, skip_unwritable: bool) -> None:
+    format = format or _BY_SUFFIX.get(format_suffix(path), "word2vec")
+    if format not in FORMATS:
+        raise EmbedtoolError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    vectors = _writable(vectors, format, skip_unwritable)
+    with writing(path) as file:
+        if format == "gensim":
+            pickle.dump(vectors.to_gensim(), file, protocol=4)
+        elif format == "npz":
+            words, matrix = np.array(vectors.words), vectors.matrix
+            if vectors.counts is None:
+                np.savez(file, words=words, vectors=matrix)
+            else:
+                np.savez(file, words=words, vectors=matrix, counts=vectors.counts)
+        elif format == "projector":
+            np.savetxt(file, vectors.matrix, "%.9g", "\t")
+            write_text(projector_words_path(path), "".join(f"{word}\n" for word in vectors.words))
+        else:
+            _write_rows(vectors, file, format)
+
+
+def _write_rows(vectors: "Vectors", file: IO[bytes], format: str) -> None:
+    if format.startswith("word2vec"):
+        file.write(f"{len(vectors)} {vectors.dim}\n".encode())
+    template = b" ".join([b"%.9g"] * vectors.dim)  # nine digits identify a float32
+    for word, row in zip(vectors.words, vectors.matrix, strict=True):
+        values = row.astype("<f4").tobytes() if format == "word2vec-bin" else template % tuple(row.tolist())
+        file.write(b"%s %s\n" % (word.encode(), values))
+
+
+def _writable(vectors: "Vectors", format: str, skip: bool) -> "Vectors":
+    bad = _unwritable_keys(vectors, format)
+    if bad and (not skip or len(bad) == len(vectors)):
+        raise EmbedtoolError(
+            f"The {format} format cannot hold the key {quoted(bad[0])} ({len(bad)} such keys in all), so "
+            "nothing was written. Export with --skip-unwritable to leave them out, or with --format npz."
+        )
+    if bad:
+        log.warning(f"Left out {len(bad)} keys that the {format} format cannot hold, such as {quoted(bad[0])}.")
+        left_out = set(bad)
+        rows = [row for row, word in enumerate(vectors.words) if word not in left_out]
+        counts = None if vectors.counts is None else vectors.counts[rows]
+        kept = type(vectors)([vectors.words[row] for row in rows], vectors.matrix[rows], counts)
+        return _writable(kept, format, skip)
+    if format == "word2vec" and (spaced := [word for word in vectors.words if " " in word]):
+        log.warning(f"{len(spaced)} keys hold a space, such as {quoted(spaced[0])}. gensim cannot read those.")
+    return vectors
+
+
+def _unwritable_keys(vectors: "Vectors", format: str) -> list[str]:
+    if format not in _UNWRITABLE:
+        return []
+    bad = list(filter(re.compile(_UNWRITABLE[format]).search, vectors.words))
+    if format in ("word2vec", "projector"):
+        # The reader takes a file in which most keys end in a number for one with a wrong header.
+        numbered = [word for word in vectors.words if " " in word and count_values(word)]
+        bad += numbered if 2 * len(numbered) > len(vectors) else []
+    first = vectors.words[0]
+    looks_like_header = vectors.dim == 1 and HEADER.fullmatch(f"{first} {vectors.matrix[0, 0]:.9g}")
+    if format in ("glove", "tagger", "projector") and (first.startswith("\ufeff") or looks_like_header):
+        bad.append(first)
+    return list(dict.fromkeys(bad))

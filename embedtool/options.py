@@ -1,0 +1,61 @@
+"""Settings as dataclass fields. One declaration gives the range check, the flag and the TOML key."""
+
+import math
+import os
+import types
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, get_args, get_origin
+
+from embedtool.errors import EmbedtoolError
+
+
+def option(default: Any, help: str, *, low: float = 0, high: float = math.inf, choices: Any = None) -> Any:
+    return field(default=default, metadata={"help": help, "low": low, "high": high, "choices": choices})
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def value_type(setting: "Field[Any]") -> Any:
+    """`int` for `int | None`, and `tuple` for `tuple[str, ...]`."""
+    kind = get_args(setting.type)[0] if isinstance(setting.type, types.UnionType) else setting.type
+    return get_origin(kind) or kind
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Refuses a value of the wrong type or out of range as soon as it is made."""
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            if value is not None or setting.default is not None:
+                object.__setattr__(self, setting.name, _checked(setting, value))
+
+
+def _checked(setting: "Field[Any]", value: Any) -> Any:
+    kind, name, limits = value_type(setting), flag(setting.name), setting.metadata
+    value = _converted(value, kind)
+    if type(value) is not kind or (kind is tuple and not all(isinstance(item, str) for item in value)):
+        wanted = {int: "a whole number", float: "a number", bool: "true or false", tuple: "a list of names"}
+        raise EmbedtoolError(f"{name} must be {wanted.get(kind, 'text')}, not {value!r}.")
+    if kind in (int, float) and not (limits["low"] <= value <= limits["high"] and value != math.inf):
+        high = "" if limits["high"] == math.inf else f" and at most {limits['high']:,}"
+        raise EmbedtoolError(f"{name} must be at least {limits['low']}{high}, not {value}.")
+    for item in value if kind is tuple else [value]:
+        if limits["choices"] and item not in limits["choices"]:
+            raise EmbedtoolError(f"{name} cannot be {item!r}. Choose from {', '.join(limits['choices'])}.")
+    return value
+
+
+def _converted(value: Any, kind: Any) -> Any:
+    if hasattr(value, "item"):  # a NumPy scalar
+        value = value.item()
+    if kind is float and type(value) is int:
+        return float(value)
+    if kind is str and isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if kind is tuple and isinstance(value, str):
+        return tuple(filter(None, map(str.strip, value.split(","))))
+    return tuple(value) if kind is tuple and isinstance(value, list) else value

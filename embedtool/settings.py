@@ -1,0 +1,114 @@
+"""The settings of every stage. This module is light, so that `--help` can import it."""
+
+import codecs
+from dataclasses import dataclass
+
+from embedtool.errors import EmbedtoolError
+from embedtool.options import Settings, option
+from embedtool.resources import MAX_DIM
+
+DEFAULT_RUN = "embedtool-run"
+FORMATS = ("word2vec", "word2vec-bin", "glove", "gensim", "npz", "projector", "tagger")
+RELATIONS = ("synonym", "antonym", "hypernym", "hyponym")
+TASKS = ("similarity", "categorization", "analogy")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommonSettings(Settings):
+    seed: int = option(1, "seed of all random choices", high=2**32 - 1)
+    threads: int | None = option(None, "threads or processes (default: every usable core)", low=1, high=1024)
+    encoding: str = option("utf-8", "encoding of text inputs")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        try:
+            codecs.lookup(self.encoding)
+        except LookupError as error:
+            raise EmbedtoolError(f"--encoding {self.encoding!r} is unknown. Try utf-8 or cp1252.") from error
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextSettings(CommonSettings):
+    lines: str = option(
+        "paragraph",
+        "paragraph: a line is a paragraph; wrapped: only a blank line ends one",
+        choices=("paragraph", "wrapped"),
+    )
+    text_field: str | None = option(None, "field that holds the text in JSON Lines (default: text)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Word2VecSettings(TextSettings):
+    dim: int = option(100, "features of each vector", low=1, high=MAX_DIM)
+    window: int = option(5, "most words on each side of the centre", low=1, high=1000)
+    epochs: int = option(5, "passes over the corpus", low=1, high=100_000)
+    negative: int = option(5, "negative samples for each window", low=1, high=1000)
+    sample: float = option(1e-4, "frequency above which words are subsampled; 0 keeps all", high=0.999)
+    min_count: int = option(5, "drop words that occur fewer times", low=1)
+    max_vocab: int | None = option(None, "keep only this many of the most frequent words", low=1)
+    architecture: str = option("skipgram", "what predicts what", choices=("skipgram", "cbow"))
+    loss: str = option(
+        "negative",
+        "softmax needs the native engine, and hierarchical the gensim engine",
+        choices=("negative", "softmax", "hierarchical"),
+    )
+    learning_rate: float = option(0.025, "first rate, which falls linearly", low=1e-9)
+    tokenized: bool = option(False, "split on white space only, and drop no token")
+    keep_case: bool = option(False, "do not lower-case")
+    engine: str = option("native", "whose trainer to use", choices=("native", "gensim"))
+    subwords: bool = option(False, "train with fastText's character n-grams (gensim engine)")
+    skip_bad_sentences: bool = option(False, "skip and count malformed sentences of CoNLL-U")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.engine == "native" and (self.subwords or self.loss == "hierarchical"):
+            raise EmbedtoolError("--subwords and --loss hierarchical need --engine gensim.")
+        if self.engine == "gensim" and self.loss == "softmax":
+            raise EmbedtoolError("gensim has no full softmax. Use --engine native, or --loss hierarchical.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SynGCNSettings(CommonSettings):
+    epochs: int = option(3, "passes over the parses", low=1, high=100_000)
+    topical: float = option(
+        0.3, "share of the start vectors in the result: 0 is purely syntactic, 1 purely topical", high=1
+    )
+    min_count: int = option(5, "a word with no start vector needs this many occurrences", low=1)
+    max_vocab: int | None = option(None, "add no word with no start vector beyond this size", low=1)
+    dim: int = option(100, "features of each vector, with --init random", low=1, high=MAX_DIM)
+    layers: int = option(1, "graph layers", low=1, high=8)
+    gates: bool = option(True, "let each edge's gate discount it")
+    activation: str = option("none", "function applied to a layer's sum", choices=("none", "relu", "tanh"))
+    shared_weights: bool = option(False, "one set of weights for all labels")
+    negative: int = option(64, "negative samples", low=1, high=8192)
+    negative_group: int = option(96, "words that share one set of negatives", low=1, high=8192)
+    sample: float = option(1e-4, "frequency above which predicted words are subsampled", high=0.999)
+    optimizer: str = option("adagrad", "optimiser of the word vectors", choices=("adagrad", "adam"))
+    learning_rate: float = option(0.1, "first rate of the word vectors", low=1e-9)
+    layer_learning_rate: float = option(1e-3, "first rate of the layers, which use Adam")
+    decay: bool = option(True, "lower both rates linearly to 0")
+    layer_init: str = option("identity", "first weights of the layers", choices=("identity", "xavier"))
+    keep_case: bool = option(False, "do not lower-case the forms that the start vectors lack")
+    skip_bad_sentences: bool = option(False, "skip and count malformed sentences")
+    device: str = option("cpu", "torch device, such as cpu or cuda")
+    engine: str = option("auto", "auto uses the fused CPU kernels where they apply", choices=("auto", "torch"))
+
+    @property
+    def is_fused(self) -> bool:
+        needs = (self.engine, self.device, self.layers, self.optimizer, self.layer_init)
+        return needs == ("auto", "cpu", 1, "adagrad", "identity")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvalSettings(CommonSettings):
+    task: str | None = option(None, "task of a benchmark file (default: told from its rows)", choices=TASKS)
+    oov: str = option(
+        "skip",
+        "an item with an unknown word is skipped, scores zero, or gets the mean vector",
+        choices=("skip", "zero", "mean"),
+    )
+    analogy_vocab: int = option(300_000, "analogies use only this many of the first words", low=1)
+    analogy_method: str = option("3cosadd", "the method that gives `score`", choices=("3cosadd", "3cosmul"))
+    keep_case: bool = option(False, "match words without folding case")
+    score_column: str | None = option(None, "name or number (from 1) of a similarity file's ratings")
+    data_dir: str | None = option(None, "mirror of the benchmarks (default: EMBEDTOOL_DATA, or download)")

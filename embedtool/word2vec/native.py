@@ -1,0 +1,123 @@
+"""Our own word2vec trainer: it plans the jobs of each epoch and hands them to the kernels."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from embedtool.arrays import Array
+from embedtool.corpus.encoder import BREAK, EncodedCorpus
+from embedtool.errors import EmbedtoolError
+from embedtool.progress import check_loss, log, progress
+from embedtool.resources import MAX_SOFTMAX_WORDS, check_memory
+from embedtool.run import Trained
+from embedtool.sampling import NegativeSource, keep_thresholds
+from embedtool.settings import Word2VecSettings
+from embedtool.simd import aligned_rows
+from embedtool.vectors import Vectors
+from embedtool.word2vec.kernel import SPARE_ROWS, make_windows, train_negative
+from embedtool.word2vec.softmax import train_softmax
+from embedtool.word2vec.start import copy_start
+from embedtool.workers import thread_count, thread_number, threaded_map
+
+_SPAN_TOKENS = 2_000  # the unit that is shuffled
+_JOB_OUTPUTS = 300_000
+_FINAL_RATE = 1e-4  # as a share of the first
+
+
+@dataclass(frozen=True)
+class _Job:
+    spans: Array
+    rate: float
+    seed: int
+
+
+def cut_spans(ids: Array) -> Array:
+    """(start, end) rows that cover `ids`. They end at a sentence's end, unless it is far away."""
+    bounds = [0]
+    while bounds[-1] < len(ids):
+        end = bounds[-1] + _SPAN_TOKENS
+        breaks = np.flatnonzero(ids[end : end + 4 * _SPAN_TOKENS] == BREAK)
+        bounds.append(min(end + (int(breaks[0]) + 1 if len(breaks) else 0), len(ids)))
+    return np.column_stack([bounds[:-1], bounds[1:]])
+
+
+class _Trainer:
+    def __init__(self, corpus: EncodedCorpus, settings: Word2VecSettings, start: Trained | None) -> None:
+        self.corpus, self.settings = corpus, settings
+        self.threads = thread_count(settings.threads)
+        self.size = size = len(corpus.words)
+        dim = settings.dim
+        check_memory(16 * size * dim, f"{size:,} words of {dim} dimensions", "Lower --max-vocab or --dim.")
+        self.weights = aligned_rows(2 * size + SPARE_ROWS * self.threads, dim)
+        self.inputs, self.outputs = self.weights[:size, :dim], self.weights[size : 2 * size, :dim]
+        self.inputs[:] = (2 * np.random.default_rng(settings.seed).random((size, dim), np.float32) - 1) / dim
+        copy_start(start, corpus.words, self.inputs, self.outputs)
+        self.keep = keep_thresholds(corpus.counts, settings.sample)
+        self.negatives = NegativeSource(corpus.counts, self.threads)
+        self.spans = cut_spans(corpus.ids)
+
+    def _jobs(self, epoch: int) -> Iterator[_Job]:
+        random = np.random.default_rng([self.settings.seed, epoch + 1])
+        spans = random.permutation(self.spans)
+        most = max(_JOB_OUTPUTS // (_SPAN_TOKENS * (self.settings.negative + 1)), 1)
+        # Small jobs keep the rate's fall smooth on a small corpus, and Ctrl-C prompt with the softmax.
+        step = 1 if self.settings.loss == "softmax" else int(np.clip(len(spans) // 100, 1, most))
+        for first in range(0, len(spans), step):
+            done = (epoch + first / len(spans)) / self.settings.epochs
+            rate = self.settings.learning_rate * max(1 - done, _FINAL_RATE)
+            yield _Job(spans[first : first + step], rate, int(random.integers(1 << 62)))
+
+    def _work(self, job: _Job) -> tuple[float, int]:
+        settings, cbow = self.settings, self.settings.architecture == "cbow"
+        windows = make_windows(self.corpus.ids, job.spans, self.keep, settings.window, job.seed)
+        if settings.loss == "softmax":
+            return train_softmax(self.weights, self.size, windows, cbow, job.rate)
+        negatives = self.negatives.draw(len(windows[0]) * settings.negative, job.seed + 1, thread_number())
+        negatives = negatives.reshape(-1, settings.negative)
+        spare_row = 2 * self.size + SPARE_ROWS * thread_number()
+        return train_negative(self.weights, self.size, settings.dim, spare_row, windows, negatives, cbow, job.rate)
+
+    def epoch(self, epoch: int) -> tuple[float, int]:
+        """The summed loss and the number of predictions."""
+        words_per_id = self.corpus.tokens / len(self.corpus.ids)
+
+        def work(job: _Job) -> tuple[float, int, int]:
+            return *self._work(job), round(np.diff(job.spans).sum() * words_per_id)
+
+        loss, predictions = 0.0, 0
+        with progress(f"word2vec {epoch + 1}/{self.settings.epochs}", self.corpus.tokens, "words") as advance:
+            for job_loss, job_predictions, words in threaded_map(work, self._jobs(epoch), self.threads):
+                check_loss(job_loss, "word2vec")
+                loss, predictions = loss + job_loss, predictions + job_predictions
+                advance(words)
+        return loss, predictions
+
+
+def train_native(corpus: EncodedCorpus, settings: Word2VecSettings, start: Trained | None = None) -> Trained:
+    if settings.loss == "softmax" and len(corpus.words) > MAX_SOFTMAX_WORDS:
+        raise EmbedtoolError(
+            f"The full softmax takes up to {MAX_SOFTMAX_WORDS:,} words, and the vocabulary has "
+            f"{len(corpus.words):,}. Lower --max-vocab, or use --loss negative."
+        )
+    started = time.perf_counter()
+    trainer = _Trainer(corpus, settings, start)
+    losses, predictions = [], 0
+    for epoch in range(settings.epochs):
+        epoch_started = time.perf_counter()
+        loss, count = trainer.epoch(epoch)
+        losses.append(loss / max(count, 1))
+        predictions += count
+        speed = corpus.tokens / (time.perf_counter() - epoch_started)
+        outcome = f"loss {losses[-1]:.4f}" if count else "subsampling left no pair of words"
+        log.info(f"word2vec epoch {epoch + 1}/{settings.epochs}: {outcome}, {speed:,.0f} words/s")
+    if not predictions:
+        log.warning(
+            "Nothing was trained, so the vectors are random: no two words stood side by side after "
+            "subsampling. For a tiny corpus give --sample 0; for a word a line, --lines wrapped."
+        )
+    check_loss(float(trainer.weights.sum(dtype=np.float64)), "word2vec")
+    record = {"losses": losses, "train_seconds": time.perf_counter() - started}
+    vectors = Vectors(corpus.words, trainer.inputs, corpus.counts)
+    return Trained(vectors, record, {"output": trainer.outputs})

@@ -1,0 +1,50 @@
+"""Threads for kernels that release the GIL."""
+
+import itertools
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_local = threading.local()
+
+
+def thread_count(requested: int | None) -> int:
+    """`requested`, or else the number of cores that this process may use."""
+    if requested:
+        return requested
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def bounded_map(
+    pool: Executor, work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
+) -> Iterator[Result]:
+    """Like `pool.map`, but it takes at most `ahead` jobs beyond the results it has given."""
+    running: deque[Future[Result]] = deque()
+    try:
+        for job in jobs:
+            running.append(pool.submit(work, job))
+            if len(running) > ahead:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def threaded_map(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> Iterator[Result]:
+    """Results in the order of the jobs. With one thread the jobs also run in that order."""
+    numbers = itertools.count()
+    with ThreadPoolExecutor(threads, initializer=lambda: setattr(_local, "number", next(numbers))) as pool:
+        yield from bounded_map(pool, work, jobs, 4 * threads)
+
+
+def thread_number() -> int:
+    """Which of `threaded_map`'s threads this is, from 0."""
+    return getattr(_local, "number", 0)

@@ -1,0 +1,106 @@
+"""Analogies by 3CosAdd and 3CosMul.
+
+Questions reuse few words (Google's 19,544 have 905), so one matrix product gives those words' cosines
+with a block of the vocabulary, and a question then costs three rows of it, not a product of its own.
+"""
+
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from embedtool.arrays import Array, unit_rows
+from embedtool.eval.benchmark import Benchmark, Lookup
+from embedtool.eval.statistics import Outcome, weighted_mean
+from embedtool.jit import inlined, kernel
+from embedtool.settings import EvalSettings
+from embedtool.simd import LANES, aligned_rows, largest, load, maximum, zeros
+from embedtool.workers import thread_count, threaded_map
+
+METHODS = ("3cosadd", "3cosmul")
+_BLOCK = 512  # candidates at a time
+_EPSILON = np.float32(1e-6)  # gensim's, in 3CosMul
+_HALF, _ONE = np.float32(0.5), np.float32(1)
+
+
+@inlined
+def _both_scores(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
+    return b + c - a, (_ONE + b) * (_ONE + c) * (_HALF * _HALF) / ((_ONE + a) * _HALF + _EPSILON)
+
+
+@kernel
+def _search_block(cosines: Array, slots: Array, given: Array, candidates: Array, best: Array, answers: Array) -> None:
+    """Improve each question's `best` scores and `answers`. `slots` are its rows of `cosines`."""
+    for question in range(len(slots)):
+        a, b, c = slots[question, 0], slots[question, 1], slots[question, 2]
+        top_add = top_mul = zeros() - 4.0
+        for column in range(0, _BLOCK, LANES):
+            add, mul = _both_scores(
+                load(cosines, a * _BLOCK + column),
+                load(cosines, b * _BLOCK + column),
+                load(cosines, c * _BLOCK + column),
+            )
+            top_add, top_mul = maximum(top_add, add), maximum(top_mul, mul)
+        if largest(top_add) <= best[question, 0] and largest(top_mul) <= best[question, 1]:
+            continue
+        for column in range(len(candidates)):
+            word = candidates[column]
+            scores = _both_scores(cosines[a, column], cosines[b, column], cosines[c, column])
+            if (scores[0] > best[question, 0] or scores[1] > best[question, 1]) and (
+                word != given[question, 0] and word != given[question, 1] and word != given[question, 2]
+            ):
+                for method in range(2):
+                    if scores[method] > best[question, method]:
+                        best[question, method], answers[question, method] = scores[method], word
+
+
+def answer(lookup: Lookup, given: Array, limit: int, threads: int | None) -> Array:
+    """The row that each method picks among the first `limit`, for each (a, b, c) of rows; -1 if none."""
+    words, slots = np.unique(given, return_inverse=True)
+    queries, slots, given = lookup.units(words), slots.reshape(-1, 3), np.ascontiguousarray(given)
+    matrix, variants = lookup.vectors.matrix[:limit], lookup.first_variant[:limit]
+
+    def search(starts: Array) -> tuple[Array, Array]:
+        best, answers = np.full((len(given), 2), -np.inf, np.float32), np.full((len(given), 2), -1)
+        cosines = aligned_rows(len(words), _BLOCK)
+        for start in starts:
+            block = unit_rows(matrix[start : start + _BLOCK])
+            np.matmul(queries, block.T, out=cosines[:, : len(block)])
+            _search_block(cosines, slots, given, variants[start : start + _BLOCK], best, answers)
+        return best, answers
+
+    parts = np.array_split(np.arange(0, len(matrix), _BLOCK), thread_count(threads))
+    with threadpool_limits(1):
+        scores, rows = map(np.stack, zip(*threaded_map(search, parts, len(parts)), strict=True))
+    chosen: Array = np.take_along_axis(rows, scores.argmax(axis=0)[None], axis=0)[0]
+    return chosen
+
+
+def score_analogy(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outcome:
+    rows = lookup.rows(benchmark.items, 4, settings.analogy_vocab)
+    known = (rows >= 0).all(axis=1)
+    asked = rows[:, 3] >= 0 if settings.oov == "mean" else known
+    correct = np.zeros((len(rows), len(METHODS)))
+    if asked.any():
+        correct[asked] = answer(lookup, rows[asked, :3], settings.analogy_vocab, settings.threads) == rows[asked, 3:]
+    scored, groups = known | (settings.oov != "skip"), np.array(benchmark.groups)
+
+    def accuracies(among: Array) -> dict[str, float]:
+        means = correct[among & scored].mean(axis=0) if (among & scored).any() else [np.nan] * len(METHODS)
+        return dict(zip(METHODS, map(float, means), strict=True))
+
+    sections = [
+        {"section": name, "covered": int(known[among].sum()), "total": int(among.sum()), **accuracies(among)}
+        for name in dict.fromkeys(benchmark.groups)
+        for among in [groups == name]
+    ]
+    chosen = correct[:, METHODS.index(settings.analogy_method)]
+    details = {
+        "analogy_vocab": settings.analogy_vocab,
+        "method": settings.analogy_method,
+        "score_on_all": float(chosen.sum() / max(len(rows), 1)),
+        **accuracies(scored),
+        "sections": sections,
+    }
+    statistic = weighted_mean(chosen[scored])
+    return Outcome(int(known.sum()), len(known), int(scored.sum()), statistic, settings.seed, details=details)

@@ -1,0 +1,71 @@
+"""A benchmark in memory, and how its words are found among a set of vectors."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from embedtool.arrays import Array, unit_rows
+from embedtool.vectors import Vectors
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """An item is a rated pair, a word to categorise, or a question (a, b, c, answer)."""
+
+    name: str
+    task: str
+    items: Sequence[tuple[str, ...]]
+    groups: Sequence[str] = ()  # each item's class, section or relation
+    ratings: Sequence[float] = ()
+    prototypes: dict[str, list[Pair]] = field(default_factory=dict)  # of each relation, in SemEval
+
+    def subset(self, keep: Array) -> "Benchmark":
+        rows = np.flatnonzero(keep)
+        return replace(
+            self,
+            items=[self.items[row] for row in rows],
+            groups=[self.groups[row] for row in rows] if self.groups else (),
+            ratings=[self.ratings[row] for row in rows] if self.ratings else (),
+        )
+
+    def item_pairs(self) -> list[list[Pair]]:
+        """For each item, the pairs of words whose edge in a lexicon would give its answer away."""
+        if self.task == "categorization":
+            return [[(item[0], group)] for item, group in zip(self.items, self.groups, strict=True)]
+        return [list(zip(item[::2], item[1::2], strict=True)) for item in self.items]
+
+
+class Lookup:
+    """Case is folded as gensim does: of the keys that differ only in case, the first stands for all."""
+
+    def __init__(self, vectors: Vectors, keep_case: bool) -> None:
+        self.vectors = vectors
+        self.fold: Callable[[str], str] = str if keep_case else str.casefold
+        self._index: dict[str, int] = {}
+        firsts = (self._index.setdefault(self.fold(word), row) for row, word in enumerate(vectors.words))
+        self.first_variant = np.fromiter(firsts, np.int32, len(vectors))
+
+    def row(self, word: str) -> int:
+        """-1 for an unknown word. A phrase also matches a key with underscores for its spaces."""
+        folded = self.fold(word)
+        return self._index.get(folded, self._index.get(folded.replace(" ", "_"), -1))
+
+    def rows(self, items: Iterable[Sequence[str]], width: int, limit: int | None = None) -> Array:
+        rows = np.array([self.row(word) for item in items for word in item], np.int64).reshape(-1, width)
+        return rows if limit is None else np.where(rows < limit, rows, -1)
+
+    @cached_property
+    def _mean(self) -> Array:
+        mean: Array = self.vectors.matrix.mean(axis=0, dtype=np.float64).astype(np.float32)
+        return mean
+
+    def units(self, rows: Array) -> Array:
+        """Unit vectors, with the mean vector's for row -1."""
+        vectors = self.vectors.matrix[rows]
+        if (rows < 0).any():
+            vectors[rows < 0] = self._mean
+        return unit_rows(vectors)

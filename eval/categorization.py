@@ -1,0 +1,58 @@
+"""Categorization: the purity of a Ward clustering of the unit vectors."""
+
+import numpy as np
+from scipy.cluster.hierarchy import linkage
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import squareform
+
+from embedtool.arrays import Array
+from embedtool.eval.benchmark import Benchmark, Lookup
+from embedtool.eval.statistics import Outcome
+from embedtool.resources import check_memory
+from embedtool.settings import EvalSettings
+
+
+def ward_clusters(distances: Array, count: int) -> Array:
+    """Each item's cluster, from a square matrix of distances. There are exactly `count`, ties or not."""
+    size = len(distances)
+    if size <= count:
+        return np.arange(size)
+    merges = linkage(squareform(distances, checks=False), "ward")[: size - count, :2].astype(int)
+    parents = np.repeat(size + np.arange(len(merges)), 2)
+    forest = coo_array((np.ones(merges.size), (merges.ravel(), parents)), shape=(size + len(merges),) * 2)
+    clusters: Array = connected_components(forest, directed=False)[1][:size]
+    return clusters
+
+
+def score_categorization(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outcome:
+    """Each resample is clustered afresh, since most of purity's noise is in the clustering."""
+    rows = lookup.rows(benchmark.items, 1)[:, 0]
+    known = rows >= 0
+    scored = known | (settings.oov != "skip")
+    clustered = (known | (settings.oov == "mean"))[scored]  # the others count as wrong
+    classes = np.unique(np.array(benchmark.groups, str)[scored], return_inverse=True)[1]
+    check_memory(24 * len(classes) ** 2, f"Clustering the {len(classes):,} words of {benchmark.name}", "")
+    units = lookup.units(rows[scored]).astype(np.float64)
+    squares = (units**2).sum(axis=1)
+    distances = np.sqrt(np.maximum(squares[:, None] + squares - 2 * units @ units.T, 0)).astype(np.float32)
+
+    def purity(weights: Array) -> float:
+        drawn = np.flatnonzero((weights > 0) & clustered)
+        if not len(drawn):
+            return 0.0
+        clusters = ward_clusters(distances[drawn].take(drawn, axis=1), len(set(classes[drawn])))
+        table = np.zeros((clusters.max() + 1, classes.max() + 1))
+        np.add.at(table, (clusters, classes[drawn]), weights[drawn])
+        return float(table.max(axis=1).sum() / weights.sum())
+
+    return Outcome(
+        int(known.sum()),
+        len(known),
+        len(classes),
+        lambda weights: np.array([purity(row) for row in weights]),
+        settings.seed,
+        resamples=200 if len(classes) <= 1000 else 40,
+        is_biased=True,
+        details={"classes": len(set(benchmark.groups))},
+    )

@@ -1,0 +1,116 @@
+"""Scoring several sets of vectors side by side, and testing their differences."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from embedtool.arrays import Array
+from embedtool.eval.benchmark import Benchmark, Lookup
+from embedtool.eval.categorization import score_categorization
+from embedtool.eval.results import Comparison, Score
+from embedtool.eval.similarity import score_relations, score_similarity
+from embedtool.eval.statistics import Outcome, paired_test
+from embedtool.settings import EvalSettings
+
+
+def score(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outcome:
+    if benchmark.task == "similarity":
+        return score_similarity(benchmark, lookup, settings)
+    if benchmark.task == "categorization":
+        return score_categorization(benchmark, lookup, settings)
+    if benchmark.prototypes:
+        return score_relations(benchmark, lookup, settings)
+    from embedtool.eval.analogy import score_analogy  # the only scorer that needs numba
+
+    return score_analogy(benchmark, lookup, settings)
+
+
+def _known_items(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Array:
+    width = len(benchmark.items[0])
+    known: Array = np.min(lookup.rows(benchmark.items, width, settings.analogy_vocab if width == 4 else None), 1) >= 0
+    return known
+
+
+class Graph:
+    """The edges that refined a set of vectors, as (2, edges) rows of it, in either direction."""
+
+    def __init__(self, lookup: Lookup, edges: Array) -> None:
+        self.lookup = lookup
+        self._keys = self._key(lookup.first_variant[edges].T)
+
+    def _key(self, pairs: Array) -> Array:
+        keys: Array = pairs.min(axis=1).astype(np.int64) * len(self.lookup.vectors) + pairs.max(axis=1)
+        return keys
+
+    def overlap(self, benchmark: Benchmark) -> Array:
+        """Whether each item has a pair that was an edge."""
+        rows = self.lookup.rows((pair for pairs in benchmark.item_pairs() for pair in pairs), 2)
+        is_edge = np.isin(self._key(rows), self._keys) & (rows >= 0).all(axis=1)
+        return np.asarray(is_edge.reshape(len(benchmark.items), -1).any(axis=1))
+
+
+def compare(
+    benchmark: Benchmark, lookups: Mapping[str, Lookup], graphs: Mapping[str, Graph], settings: EvalSettings
+) -> tuple[list[Score], list[Comparison]]:
+    outcomes = {name: score(benchmark, lookup, settings) for name, lookup in lookups.items()}
+    common = _common_outcomes(benchmark, lookups, outcomes, settings) if len(lookups) > 1 else {}
+    overlaps = {name: graph.overlap(benchmark) for name, graph in graphs.items()}
+    # Every set is scored outside all the graphs, so that those scores can be compared too.
+    inside = _any(overlaps.values(), len(benchmark.items))
+    scores = []
+    for name, outcome in outcomes.items():
+        outside = score(benchmark.subset(~inside), lookups[name], settings) if inside.any() else outcome
+        low, high = outcome.interval()
+        scores.append(
+            Score(
+                vectors=name,
+                suite=benchmark.name,
+                task=benchmark.task,
+                score=outcome.score,
+                low=low,
+                high=high,
+                covered=outcome.covered,
+                total=outcome.total,
+                oov=settings.oov,
+                common_score=common[name].score if common else None,
+                common_items=common[name].covered if common else None,
+                graph_share=float(overlaps[name].mean()) if name in overlaps else None,
+                score_outside_graph=outside.score if graphs else None,
+                details=outcome.details,
+            )
+        )
+    return scores, [_test(benchmark.name, first, second, common) for first, second in combinations(common, 2)]
+
+
+def _any(masks: Iterable[Array], size: int) -> Array:
+    return np.asarray(np.any([np.zeros(size, bool), *masks], axis=0))
+
+
+def _common_outcomes(
+    benchmark: Benchmark, lookups: Mapping[str, Lookup], outcomes: dict[str, Outcome], settings: EvalSettings
+) -> dict[str, Outcome]:
+    known = {name: _known_items(benchmark, lookup, settings) for name, lookup in lookups.items()}
+    common = ~_any((~mask for mask in known.values()), len(benchmark.items))
+    subset, skipping = benchmark.subset(common), replace(settings, oov="skip")
+    return {
+        name: outcomes[name]
+        if settings.oov == "skip" and (known[name] == common).all()
+        else score(subset, lookup, skipping)
+        for name, lookup in lookups.items()
+    }
+
+
+def _test(suite: str, first: str, second: str, common: dict[str, Outcome]) -> Comparison:
+    difference, low, high, p_value = paired_test(common[first], common[second])
+    return Comparison(
+        suite=suite,
+        first=first,
+        second=second,
+        items=common[first].covered,
+        difference=difference,
+        low=low,
+        high=high,
+        p_value=p_value,
+    )

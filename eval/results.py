@@ -1,0 +1,68 @@
+"""What an evaluation gives. Scores are fractions, and NaN where there was too little to score."""
+
+import math
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """One set of vectors on one suite."""
+
+    vectors: str
+    suite: str
+    task: str
+    score: float
+    low: float  # of the 95% interval
+    high: float
+    covered: int
+    total: int
+    oov: str
+    common_score: float | None = None  # on the items that every set of vectors covers
+    common_items: int | None = None
+    graph_share: float | None = None  # of the items that were edges of this set's lexicon
+    score_outside_graph: float | None = None
+    details: dict[str, Any] = field(default_factory=dict)  # what only this task has, such as `sections`
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """`second` less `first`, on the items that every set of vectors covers."""
+
+    suite: str
+    first: str
+    second: str
+    items: int
+    difference: float
+    low: float
+    high: float
+    p_value: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    results: list[Score]
+    comparisons: list[Comparison]
+    missing: dict[str, str]  # the suites that could not be had, and why
+
+    def score(self, suite: str, vectors: str | None = None) -> float:
+        """The score on `suite` of the named set of vectors, or else of the last."""
+        scores = [r.score for r in self.results if r.suite == suite and vectors in (None, r.vectors)]
+        if not scores:
+            raise KeyError((suite, vectors))
+        return scores[-1]
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `embedtool eval --json` prints it: `details` merged into each result, and None for NaN."""
+        plain = asdict(self)
+        for result in plain["results"]:
+            result.update(result.pop("details"))
+        return {key: _without_nan(value) for key, value in plain.items()}
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_nan(item) for item in value]
+    return None if isinstance(value, float) and math.isnan(value) else value

@@ -1,0 +1,57 @@
+"""Scores from human ratings: word similarity, and SemEval-2012's relational similarity."""
+
+import numpy as np
+
+from embedtool.arrays import Array, unit_rows
+from embedtool.eval.benchmark import Benchmark, Lookup
+from embedtool.eval.statistics import Outcome, spearman, weighted_mean
+from embedtool.settings import EvalSettings
+
+
+def _apply_rule(cosines: Array, known: Array, oov: str) -> tuple[Array, Array]:
+    """The model's value for each item, and which items are scored."""
+    return np.where(known | (oov == "mean"), cosines, 0), known | (oov != "skip")
+
+
+def pair_cosines(benchmark: Benchmark, lookup: Lookup) -> tuple[Array, Array]:
+    """The cosine of each pair, and whether both of its words are known."""
+    rows = lookup.rows(benchmark.items, 2)
+    units = lookup.units(rows)
+    cosines = np.einsum("ij,ij->i", units[:, 0], units[:, 1], dtype=np.float64)
+    # Rounding would put the pairs of a word with itself in an arbitrary order.
+    cosines[(rows[:, 0] == rows[:, 1]) & (cosines > 0)] = 1
+    return cosines, (rows >= 0).all(axis=1)
+
+
+def score_similarity(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outcome:
+    cosines, known = pair_cosines(benchmark, lookup)
+    values, scored = _apply_rule(cosines, known, settings.oov)
+    statistic = spearman(np.array(benchmark.ratings)[scored], values[scored])
+    return Outcome(int(known.sum()), len(known), int(scored.sum()), statistic, settings.seed)
+
+
+def score_relations(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outcome:
+    """The unit of coverage and of resampling is the relation."""
+
+    def offsets(rows: Array) -> Array:
+        units = lookup.units(rows)
+        difference: Array = units[:, 1] - units[:, 0]
+        return difference
+
+    rows, groups = lookup.rows(benchmark.items, 2), np.array(benchmark.groups)
+    known, ratings = (rows >= 0).all(axis=1), np.array(benchmark.ratings)
+    scores, covered = [], 0
+    for relation, pairs in benchmark.prototypes.items():
+        members, prototypes = groups == relation, lookup.rows(pairs, 2)
+        usable = (prototypes >= 0).all(axis=1)
+        covered += bool(usable.any() and known[members].sum() > 1)
+        direction = unit_rows(offsets(prototypes[usable | (settings.oov == "mean")]).sum(axis=0))
+        values, scored = _apply_rule(unit_rows(offsets(rows[members])) @ direction, known[members], settings.oov)
+        statistic = spearman(ratings[members][scored], values[scored])
+        scores.append(Outcome(0, 0, int(scored.sum()), statistic, settings.seed).score)
+    # A relation that cannot be scored keeps its place, so that resamples stay paired across vectors.
+    counted = ~np.isnan(scores) | (settings.oov != "skip")
+    mean = weighted_mean(np.nan_to_num(scores))
+    details = {"pairs_covered": int(known.sum()), "pairs_total": len(known)}
+    total = len(scores)
+    return Outcome(covered, total, total, lambda weights: mean(weights * counted), settings.seed, details=details)

@@ -1,0 +1,104 @@
+"""Bootstrap intervals and paired tests.
+
+A resample is a row of weights that says how often each item was drawn. Sets of vectors that are
+scored on the same items get the same resamples, which is what makes a test paired.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr
+
+from embedtool.arrays import Array
+
+RESAMPLES = 1000
+_AT_ONCE = 2_000_000  # weights held in memory
+
+
+@dataclass
+class Outcome:
+    """One set of vectors on one benchmark. `statistic` maps (rows, units) weights to a score a row."""
+
+    covered: int
+    total: int
+    units: int
+    statistic: Callable[[Array], Array]
+    seed: int
+    resamples: int = RESAMPLES
+    is_biased: bool = False  # resamples are shifted from the score, so only their spread is used
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def score(self) -> float:
+        """NaN when there is too little to score."""
+        return float(self._apply(np.ones((1, self.units)))[0]) if self.units else np.nan
+
+    @cached_property
+    def resampled(self) -> Array:
+        if np.isnan(self.score) or self.units < 2:
+            return np.full(self.resamples, np.nan)
+        random, step, scores = np.random.default_rng(self.seed), _AT_ONCE // self.units + 1, []
+        for done in range(0, self.resamples, step):
+            draws = random.integers(self.units, size=(min(step, self.resamples - done), self.units))
+            scores.append(self._apply(np.array([np.bincount(row, minlength=self.units) for row in draws])))
+        return np.concatenate(scores)
+
+    def _apply(self, weights: Array) -> Array:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return self.statistic(weights.astype(np.float64))
+
+    def interval(self) -> tuple[float, float]:
+        low, high = _interval(self.score, self.resampled, self.is_biased)
+        return (max(low, 0.0), min(high, 1.0)) if self.is_biased else (low, high)
+
+
+def _interval(estimate: float, resampled: Array, is_biased: bool) -> tuple[float, float]:
+    resampled = resampled[~np.isnan(resampled)]
+    if len(resampled) < 2:
+        return np.nan, np.nan
+    if is_biased:
+        margin = 1.96 * float(resampled.std(ddof=1))
+        return estimate - margin, estimate + margin
+    low, high = np.percentile(resampled, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def paired_test(first: Outcome, second: Outcome) -> tuple[float, float, float, float]:
+    """second - first, its 95% interval, and the two-sided p-value of "no difference"."""
+    difference, resampled = second.score - first.score, second.resampled - first.resampled
+    resampled = resampled[~np.isnan(resampled)]
+    low, high = _interval(difference, resampled, first.is_biased)
+    if np.isnan(low):
+        p = np.nan
+    elif first.is_biased:
+        p = 2 * ndtr(-abs(difference) / max(resampled.std(ddof=1), 1e-12))
+    else:
+        p = 2 * (min((resampled <= 0).sum(), (resampled >= 0).sum()) + 1) / (len(resampled) + 1)
+    return difference, low, high, float(min(p, 1))
+
+
+def weighted_mean(values: Array) -> Callable[[Array], Array]:
+    return lambda weights: weights @ values / weights.sum(axis=1)
+
+
+def spearman(first: Array, second: Array) -> Callable[[Array], Array]:
+    """Spearman's correlation with each item repeated by its weight. Ties share their mean rank."""
+
+    def statistic(weights: Array) -> Array:
+        x, y = _centred_ranks(first, weights), _centred_ranks(second, weights)
+        xy, xx, yy = (np.einsum("ij,ij,ij->i", weights, a, b) for a, b in ((x, y), (x, x), (y, y)))
+        correlation: Array = np.clip(xy / np.sqrt(xx * yy), -1, 1)
+        return correlation
+
+    return statistic
+
+
+def _centred_ranks(values: Array, weights: Array) -> Array:
+    order = np.argsort(values)
+    _, firsts, tie = np.unique(values[order], return_index=True, return_inverse=True)
+    sizes = np.add.reduceat(weights[:, order], firsts, axis=1)
+    ranks: Array = np.cumsum(sizes, axis=1) - sizes / 2 - sizes.sum(axis=1, keepdims=True) / 2
+    return ranks[:, tie[np.argsort(order)]]

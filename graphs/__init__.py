@@ -1,0 +1,1 @@
+"""Dependency parses, lexicons, and the graph models that refine vectors with them."""

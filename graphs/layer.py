@@ -1,0 +1,81 @@
+"""The gated, label-specific graph layer of Vashishth et al. (2019)."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+
+import torch
+from torch import Tensor, nn
+
+
+
+class GatedLayer(nn.Module):
+    """h_i' = f(Σ over edges j → i with label l of sigmoid(u_l · h_j + c_l) · (h_j W_l + b_l)).
+
+    `h` is (nodes, dim), `edge_index` is (2, edges) with the sources first, and `edge_type` is (edges,).
+    The layer adds no self-loop. It starts with W = I and every gate at one half.
+    """
+
+    def __init__(self, dim: int, labels: int, *, gates: bool = True, activation: str = "none") -> None:
+        super().__init__()
+        self.gates = gates
+        self.activation = {"none": nn.Identity, "relu": nn.ReLU, "tanh": nn.Tanh}[activation]()
+        self.weight = nn.Parameter(torch.eye(dim).repeat(labels, 1, 1))
+        self.bias = nn.Parameter(torch.zeros(labels, dim))
+        self.gate_weight = nn.Parameter(torch.zeros(labels, dim))
+        self.gate_bias = nn.Parameter(torch.zeros(labels))
+
+    def randomize(self) -> None:
+        """Xavier initialisation of each label's weights."""
+        for weight, gate_weight in zip(self.weight.data, self.gate_weight.data, strict=True):
+            nn.init.xavier_uniform_(weight)
+            nn.init.xavier_uniform_(gate_weight[None])
+
+    def messages(self, sources: Tensor, edge_type: Tensor, scale: Tensor | None = None) -> Tensor:
+        """What each edge carries, given its source's features. Edges sorted by label are faster."""
+        if not bool((edge_type[1:] >= edge_type[:-1]).all()):
+            order = edge_type.argsort()
+            scale = None if scale is None else scale[order]
+            return self.messages(sources[order], edge_type[order], scale)[order.argsort()]
+        sizes = torch.bincount(edge_type, minlength=len(self.weight)).tolist()
+        scales = [None] * len(sizes) if scale is None else scale[:, None].split(sizes)
+        parameters = (self.weight, self.bias, self.gate_weight, self.gate_bias)
+        parts = []
+        for x, share, weight, bias, u, c in zip(sources.split(sizes), scales, *parameters, strict=True):
+            if self.gates:
+                gate = torch.sigmoid(x @ u + c)[:, None]
+                share = gate if share is None else gate * share
+            message = torch.addmm(bias, x, weight)
+            parts.append(message if share is None else share * message)
+        return torch.cat(parts)
+
+    def forward(
+        self,
+        h: Tensor,
+        edge_index: Tensor,
+        edge_type: Tensor,
+        edge_weight: Tensor | None = None,
+        nodes: int | None = None,
+    ) -> Tensor:
+        """`nodes` is the number of output rows, when the edges' targets are numbered apart from `h`."""
+        messages = self.messages(h.index_select(0, edge_index[0]), edge_type, edge_weight)
+        output: Tensor = self.activation(aggregate(messages, edge_index[1], len(h) if nodes is None else nodes))
+        return output
+
+
+def aggregate(messages: Tensor, targets: Tensor, nodes: int) -> Tensor:
+    """The sum of the messages that reach each node."""
+    if scatter_add := _torch_scatter_add():
+        return scatter_add(messages, targets, dim=0, dim_size=nodes)
+    total = messages.new_zeros(nodes, messages.shape[1])
+    return total.scatter_add_(0, targets[:, None].expand_as(messages), messages)
+
+
+@cache
+def _torch_scatter_add() -> Callable[..., Tensor] | None:
+    if not find_spec("torch_scatter"):
+        return None
+    from torch_scatter import scatter_add
+
+    function: Callable[..., Tensor] = scatter_add
+    return function

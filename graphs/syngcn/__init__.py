@@ -1,0 +1,1 @@
+"""SynGCN: each word is predicted from its neighbours in the dependency tree."""

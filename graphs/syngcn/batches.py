@@ -1,0 +1,108 @@
+"""Turning runs of sentences into graphs that both engines train on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from embedtool.arrays import Array
+from embedtool.graphs.syngcn.parses import Parses
+from embedtool.jit import kernel
+from embedtool.sampling import NegativeSource, keep_thresholds, random_bits
+from embedtool.settings import SynGCNSettings
+from embedtool.workers import thread_count, thread_number
+
+_RARE_ARCS = 200  # labels with fewer arcs share one set of weights
+
+
+class Batch(NamedTuple):
+    """The nodes to predict come first. Edges are sorted by type, and none is a self-loop."""
+
+    words: Array  # a node's row in the vocabulary
+    predicted: int
+    sources: Array
+    targets: Array
+    types: Array
+    negatives: Array  # a row for each `group` nodes to predict
+    group: int
+
+
+class Batcher:
+    """`rows` gives the vocabulary row of each word of the parses, or -1. `counts` is by row."""
+
+    def __init__(self, parses: Parses, rows: Array, counts: Array, settings: SynGCNSettings) -> None:
+        self.parses, self.rows, self.settings = parses, rows, settings
+        self.keep = keep_thresholds(counts, settings.sample)
+        self.negatives = NegativeSource(counts, thread_count(settings.threads) if settings.is_fused else 1)
+        self.label_types, self.type_names = _edge_types(parses, settings.shared_weights)
+
+    def batch(self, spans: Array, seed: int) -> Batch:
+        parses, settings = self.parses, self.settings
+        words, heads, labels, chosen = _read_spans(
+            parses.forms, parses.heads, parses.labels, spans, self.rows, self.keep, seed
+        )
+        graph = _connect(words, heads, labels, chosen, self.label_types, settings.layers > 1)
+        groups = -(-graph[1] // settings.negative_group)
+        negatives = self.negatives.draw(groups * settings.negative, seed + 1, thread_number())
+        return Batch(*graph, negatives.reshape(groups, settings.negative), settings.negative_group)
+
+
+def _edge_types(parses: Parses, shared: bool) -> tuple[Array, list[str]]:
+    """Each label's two types (towards the head, from the head), and the names of the types."""
+    if shared:
+        return np.zeros((len(parses.label_names), 2), np.int32), ["all"]
+    # In a small treebank every label is rare, so the bar drops with its size.
+    common = parses.label_counts >= min(_RARE_ARCS, 0.01 * parses.label_counts.sum())
+    names = [name for name, keep in zip(parses.label_names, common, strict=True) if keep] + ["(rare)"]
+    numbers = np.where(common, np.cumsum(common) - 1, len(names) - 1)
+    types = np.column_stack([2 * numbers, 2 * numbers + 1]).astype(np.int32)
+    return types, [f"{name} {direction}" for name in names for direction in ("to head", "from head")]
+
+
+@kernel
+def _read_spans(
+    forms: Array, all_heads: Array, all_labels: Array, spans: Array, rows: Array, keep: Array, seed: int
+) -> tuple[Array, Array, Array, Array]:
+    """Each token's row, head (-1 unless both have a row) and label, and whether to predict it."""
+    size = (spans[:, 1] - spans[:, 0]).sum()
+    words, heads, labels = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+    kept, connected = np.zeros(size, np.bool_), np.zeros(size, np.bool_)
+    token = 0
+    for span in range(len(spans)):
+        for position in range(spans[span, 0], spans[span, 1]):
+            word, distance = rows[forms[position]], all_heads[position]
+            words[token], heads[token], labels[token] = word, -1, all_labels[position]
+            if word >= 0:
+                kept[token] = random_bits(seed, position)[1] < keep[word]
+                if distance != 0 and rows[forms[position + distance]] >= 0:
+                    heads[token] = token + distance
+                    connected[token] = connected[token + distance] = True
+            token += 1
+    return words, heads, labels, kept & connected
+
+
+@kernel
+def _connect(
+    words: Array, heads: Array, labels: Array, chosen: Array, label_types: Array, every_edge: bool
+) -> tuple[Array, int, Array, Array, Array]:
+    """One layer needs only the edges into the chosen tokens; more layers need every edge."""
+    order = np.concatenate((np.flatnonzero(chosen), np.flatnonzero(~chosen & (words >= 0))))
+    nodes = np.empty(len(words), np.int32)
+    nodes[order] = np.arange(len(order))
+    edges = np.empty((2 * len(words) + 1, 3), np.int32)
+    count = 0
+    for token in range(len(words)):
+        head = heads[token]
+        if head >= 0:
+            edges[count, 0], edges[count, 1] = nodes[token], nodes[head]
+            edges[count, 2] = label_types[labels[token], 0]
+            count += every_edge | chosen[head]
+            edges[count, 0], edges[count, 1] = nodes[head], nodes[token]
+            edges[count, 2] = label_types[labels[token], 1]
+            count += every_edge | chosen[token]
+    ends = np.cumsum(np.bincount(edges[:count, 2], minlength=1))
+    by_type = np.empty((3, count), np.int32)
+    for edge in range(count - 1, -1, -1):
+        ends[edges[edge, 2]] -= 1
+        for column in range(3):
+            by_type[column, ends[edges[edge, 2]]] = edges[edge, column]
+    return words[order], int(np.count_nonzero(chosen)), by_type[0], by_type[1], by_type[2]

@@ -1,0 +1,113 @@
+"""The fast CPU engine. Each thread trains on its own batches and shares the weights without locks."""
+
+import threading
+from dataclasses import dataclass
+
+import numpy as np
+
+from embedtool.arrays import Array
+from embedtool.graphs.syngcn import kernels
+from embedtool.graphs.syngcn.batches import Batch
+from embedtool.graphs.syngcn.weights import ADAGRAD_START, Weights
+from embedtool.settings import SynGCNSettings
+from embedtool.simd import WIDE, aligned_rows
+
+
+@dataclass(frozen=True)
+class Gradients:
+    """Of the summed loss. The arrays belong to the calling thread, and its next batch reuses them."""
+
+    loss: float
+    input_rows: Array
+    inputs: Array
+    output_rows: Array
+    outputs: Array
+    layer: Array
+
+
+class _Workspace(threading.local):
+    def __init__(self, words: int, layer: Array, settings: SynGCNSettings) -> None:
+        self.width = width = layer.shape[2]
+        self.slot_of = np.full(words, -1, np.int32)
+        self.layer_gradient = _aligned(*layer.shape)
+        self.tiles, self.squares = _aligned(3, kernels.TILE, width), _aligned(2, width, width)
+        group, negatives = settings.negative_group, -(-settings.negative // WIDE) * WIDE
+        self.softmax = (aligned_rows(group, negatives), *_aligned(2, negatives, width), aligned_rows(group, width))
+        self._buffers: dict[str, Array] = {}
+
+    def rows(self, name: str, count: int) -> Array:
+        if name not in self._buffers or len(self._buffers[name]) < count:
+            self._buffers[name] = aligned_rows(2 * count, self.width)
+        return self._buffers[name][:count]
+
+
+def _aligned(count: int, rows: int, width: int) -> Array:
+    return aligned_rows(count * rows, width).reshape(count, rows, width)
+
+
+def _padded(matrix: Array) -> Array:
+    padded = aligned_rows(*matrix.shape)
+    padded[:, : matrix.shape[1]] = matrix
+    return padded
+
+
+def unpack_layer(layer: Array, dim: int) -> dict[str, Array]:
+    """Views of the kernels' layout, under the names of `GatedLayer`'s parameters."""
+    return {
+        "layers.0.weight": layer[:, :dim, :dim],
+        "layers.0.bias": layer[:, -3, :dim],
+        "layers.0.gate_weight": layer[:, -2, :dim],
+        "layers.0.gate_bias": layer[:, -1, 0],
+    }
+
+
+class FusedEngine:
+    def __init__(self, start: Weights, types: int, settings: SynGCNSettings) -> None:
+        self.settings = settings
+        words, self.dim = start.inputs.shape
+        self.inputs, self.outputs = _padded(start.inputs), _padded(start.outputs)
+        width = self.inputs.shape[1]
+        self.layer = _aligned(types, width + kernels.EXTRA_ROWS, width)
+        self.layer[:, : self.dim, : self.dim] = np.eye(self.dim)
+        for name, view in unpack_layer(self.layer, self.dim).items():
+            view[...] = start.layers.get(name, view)
+        self._squares = np.full((2, words), ADAGRAD_START, np.float32)
+        self._moments, self._steps = np.zeros((2, *self.layer.shape), np.float32), np.zeros(types, np.int64)
+        self._workspace = _Workspace(words, self.layer, settings)
+
+    def gradients(self, batch: Batch) -> Gradients:
+        space, activation = self._workspace, self.settings.activation
+        hidden = space.rows("hidden", batch.predicted)
+        gates = kernels.forward(self.inputs, self.layer, batch, self.settings.gates, hidden, space.tiles)
+        slope = None
+        if activation == "relu":
+            slope = np.maximum(hidden, 0, out=hidden) > 0
+        elif activation == "tanh":
+            slope = 1 - np.tanh(hidden, out=hidden) ** 2
+
+        output_words = np.concatenate([batch.words[: batch.predicted], batch.negatives.ravel()])
+        output_rows, slots = kernels.number_rows(output_words, space.slot_of)
+        outputs = space.rows("outputs", len(output_rows))
+        loss = kernels.sampled_softmax(self.outputs, batch, slots, hidden, outputs, space.softmax)
+        if slope is not None:
+            hidden *= slope
+
+        input_rows, slots = kernels.number_rows(batch.words[batch.sources], space.slot_of)
+        inputs, layer = space.rows("inputs", len(input_rows)), space.layer_gradient
+        kernels.backward(self.inputs, self.layer, batch, gates, hidden, slots, inputs, layer, space.tiles, space.squares)
+        return Gradients(loss, input_rows, inputs, output_rows, outputs, layer)
+
+    def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> float:
+        """Train on one batch at `decay` times the first rates, and return its summed loss."""
+        found, rate = self.gradients(batch), decay * self.settings.learning_rate
+        kernels.adagrad_rows(self.outputs, self._squares[1], found.output_rows, found.outputs, rate, self.dim)
+        if freeze_inputs:
+            found.inputs[:] = 0
+        else:
+            kernels.adagrad_rows(self.inputs, self._squares[0], found.input_rows, found.inputs, rate, self.dim)
+        layer_rate = decay * self.settings.layer_learning_rate
+        kernels.adam_types(self.layer, self._moments, self._steps, found.layer, batch.types, layer_rate)
+        return found.loss
+
+    def weights(self) -> Weights:
+        return Weights(self.inputs[:, : self.dim], self.outputs[:, : self.dim], unpack_layer(self.layer, self.dim))

@@ -1,0 +1,22 @@
+"""What the two SynGCN engines have in common."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from embedtool.arrays import Array
+from embedtool.graphs.syngcn.batches import Batch
+
+ADAGRAD_START = 1e-2  # keeps the first steps of a rare word from undoing its start vector
+
+
+@dataclass(frozen=True)
+class Weights:
+    inputs: Array
+    outputs: Array
+    layers: dict[str, Array] = field(default_factory=dict)  # by parameter name; empty means W = I
+
+
+class Engine(Protocol):
+    def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> float: ...
+
+    def weights(self) -> Weights: ...
