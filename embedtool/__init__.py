@@ -1,1 +1,69 @@
+"""Word vectors from your own text. The names in `__all__` are the whole public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from embedtool.errors import EmbedtoolError, UnknownWordError
+from embedtool.settings import EvalSettings, SynGCNSettings, Word2VecSettings
+
+if TYPE_CHECKING:
+    from embedtool.eval.results import Evaluation
+    from embedtool.pipeline.building import build
+    from embedtool.pipeline.evaluation import evaluate
+    from embedtool.pipeline.lookup import export, similar
+    from embedtool.pipeline.parsing import parse
+    from embedtool.pipeline.sample import demo
+    from embedtool.pipeline.semgcn import train_semgcn
+    from embedtool.pipeline.syngcn import train_syngcn
+    from embedtool.pipeline.word2vec import train_word2vec
+    from embedtool.run import Run
+    from embedtool.vectors import Vectors
+
 __version__ = "0.1.0"
+__all__ = [
+    "EmbedtoolError",
+    "EvalSettings",
+    "Evaluation",
+    "ParseSettings",
+    "Run",
+    "SemGCNSettings",
+    "SynGCNSettings",
+    "UnknownWordError",
+    "Vectors",
+    "Word2VecSettings",
+    "build",
+    "demo",
+    "evaluate",
+    "export",
+    "parse",
+    "similar",
+    "train_semgcn",
+    "train_syngcn",
+    "train_word2vec",
+]
+
+# Imported on first use, so that `import embedtool` and `--help` load no numerical library.
+_MODULES = {
+    "Evaluation": "eval.results",
+    "Run": "run",
+    "Vectors": "vectors",
+    "build": "pipeline.building",
+    "demo": "pipeline.sample",
+    "evaluate": "pipeline.evaluation",
+    "export": "pipeline.lookup",
+    "parse": "pipeline.parsing",
+    "similar": "pipeline.lookup",
+    "train_semgcn": "pipeline.semgcn",
+    "train_syngcn": "pipeline.syngcn",
+    "train_word2vec": "pipeline.word2vec",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'embedtool' has no attribute {name!r}")
+        return getattr(import_module(f"embedtool.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -57,6 +57,10 @@ def _walk(folder: Path) -> Iterator[Path]:
             yield from _walk(entry)
 
 
+def name_files(files: list[Path]) -> str:
+    return f"{files[0]} (and {len(files) - 1:,} more files)" if len(files) > 1 else str(files[0])
+
+
 def fingerprint(path: Path) -> dict[str, Any]:
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()

@@ -4,7 +4,7 @@ import math
 import os
 import types
 from dataclasses import Field, dataclass, field, fields
-from typing import Any, get_args, get_origin
+from typing import Any, ClassVar, Self, get_args, get_origin
 
 from embedtool.errors import EmbedtoolError
 
@@ -26,6 +26,15 @@ def value_type(setting: "Field[Any]") -> Any:
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """Refuses a value of the wrong type or out of range as soon as it is made."""
+
+    _PRESETS: ClassVar[dict[str, dict[str, Any]]] = {}
+
+    @classmethod
+    def from_preset(cls, name: str | None, **changes: Any) -> Self:
+        """The settings of a preset, such as `paper`, or else the defaults, with `changes` on top."""
+        if name is not None and name not in cls._PRESETS:
+            raise EmbedtoolError(f"There is no preset {name!r}. Choose from: {', '.join(cls._PRESETS) or 'none'}.")
+        return cls(**{**(cls._PRESETS[name] if name else {}), **changes})
 
     def __post_init__(self) -> None:
         for setting in fields(self):

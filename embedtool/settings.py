@@ -11,6 +11,7 @@ DEFAULT_RUN = "embedtool-run"
 FORMATS = ("word2vec", "word2vec-bin", "glove", "gensim", "npz", "projector", "tagger")
 RELATIONS = ("synonym", "antonym", "hypernym", "hyponym")
 TASKS = ("similarity", "categorization", "analogy")
+SHARED_WITH_GENSIM = ("dim", "window", "epochs", "negative", "sample", "min_count", "architecture", "seed", "threads")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,11 @@ class CommonSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class VectorFileSettings(CommonSettings):
+    ignore_header_count: bool = option(False, "read a vector file whose header gives the wrong count")
+
+
+@dataclass(frozen=True, kw_only=True)
 class TextSettings(CommonSettings):
     lines: str = option(
         "paragraph",
@@ -38,7 +44,7 @@ class TextSettings(CommonSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Word2VecSettings(TextSettings):
+class Word2VecSettings(VectorFileSettings, TextSettings):
     dim: int = option(100, "features of each vector", low=1, high=MAX_DIM)
     window: int = option(5, "most words on each side of the centre", low=1, high=1000)
     epochs: int = option(5, "passes over the corpus", low=1, high=100_000)
@@ -68,7 +74,7 @@ class Word2VecSettings(TextSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SynGCNSettings(CommonSettings):
+class SynGCNSettings(VectorFileSettings):
     epochs: int = option(3, "passes over the parses", low=1, high=100_000)
     topical: float = option(
         0.3, "share of the start vectors in the result: 0 is purely syntactic, 1 purely topical", high=1
@@ -100,7 +106,7 @@ class SynGCNSettings(CommonSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvalSettings(CommonSettings):
+class EvalSettings(VectorFileSettings):
     task: str | None = option(None, "task of a benchmark file (default: told from its rows)", choices=TASKS)
     oov: str = option(
         "skip",

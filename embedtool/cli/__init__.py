@@ -1,0 +1,77 @@
+"""The command line: a module a command, each with `configure(parser)` and `run(arguments)`."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from rich_argparse import RichHelpFormatter
+
+from embedtool import __version__
+from embedtool.errors import EmbedtoolError
+from embedtool.progress import log
+from embedtool.terminal import printable
+
+_COMMANDS = ("demo", "build", "word2vec", "parse", "syngcn", "semgcn", "eval", "similar", "export", "bench")
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "" if record.levelno <= logging.INFO else f"{record.levelname.lower()}: "
+        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="embedtool",
+        description="Word vectors from your own text: word2vec, refined by SynGCN and SemGCN, then scored.",
+        formatter_class=RichHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"embedtool {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in _COMMANDS:
+        module = import_module(f"embedtool.cli.{name}")
+        # An abbreviated flag would stop working as soon as a release added a similar one.
+        command = commands.add_parser(
+            name,
+            help=module.__doc__,
+            description=module.__doc__,
+            formatter_class=RichHelpFormatter,
+            allow_abbrev=False,
+        )
+        module.configure(command)
+        command.add_argument("--json", action="store_true", help="print the result as one JSON object")
+        command.add_argument("-q", "--quiet", action="store_true", help="show no progress")
+        command.set_defaults(command=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    handler, level = _Messages(), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.WARNING if arguments.quiet else logging.INFO)
+    try:
+        arguments.command(arguments)
+        sys.stdout.flush()
+        return 0
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (EmbedtoolError, OSError) as error:
+        log.error(str(error))
+        return 1
+    except MemoryError:
+        log.error("Out of memory. Use fewer words or dimensions. Earlier results are unchanged.")
+        return 1
+    except KeyboardInterrupt:
+        log.error("Interrupted. Earlier results are unchanged.")
+        return 130
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)

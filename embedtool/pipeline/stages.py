@@ -1,0 +1,75 @@
+"""Finding a stage's input, and storing its output."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from embedtool.errors import EmbedtoolError
+from embedtool.files import PathLike, fingerprint
+from embedtool.run import STAGES, Run, Trained
+from embedtool.settings import CommonSettings, VectorFileSettings
+from embedtool.vectors import Vectors
+
+Source: TypeAlias = Vectors | PathLike  # a string that names a stage means that stage of the run
+RunLike: TypeAlias = Run | PathLike
+
+
+def as_run(run: RunLike | None) -> Run | None:
+    return run if run is None or isinstance(run, Run) else Run(run)
+
+
+def load(source: Source, run: Run | None, settings: VectorFileSettings) -> Trained:
+    if isinstance(source, Vectors):
+        return Trained(source)
+    if isinstance(source, str) and source in STAGES:
+        if run is None:
+            raise EmbedtoolError(f"{source!r} names a stage, so give `run`. For a file, write './{source}'.")
+        return run._load(source)
+    if not Path(source).exists():
+        raise EmbedtoolError(
+            f"{os.fspath(source)}: no such file. Give a file of vectors, or a stage: {', '.join(STAGES)}."
+        )
+    return Trained(Vectors.load(source, encoding=settings.encoding, ignore_header_count=settings.ignore_header_count))
+
+
+def origin(source: Source | None, run: Run | None) -> dict[str, Any] | None:
+    """What identifies start vectors in the manifest."""
+    if source is None or run is None:
+        return None
+    if isinstance(source, Vectors):
+        return {"in_memory": repr(source)}
+    if isinstance(source, str) and source in STAGES:
+        return {"stage": source, "file": run.record(source)["file"]}
+    return fingerprint(Path(source))
+
+
+def current_stages(run: Run | None, before: str | None = None) -> list[str]:
+    """The run's stages that are not stale, up to `before`. There must be one."""
+    wanted = STAGES[: STAGES.index(before)] if before else STAGES
+    stages = [stage for stage in run.stages() if stage in wanted] if run else []
+    if not stages:
+        where = f"{run.path} has no {' or '.join(wanted)} stage" if run else "No vectors and no run were given"
+        raise EmbedtoolError(f"{where}. Run `embedtool word2vec CORPUS` first, or name a file of vectors.")
+    return stages
+
+
+@contextmanager
+def scratch_folder(run: Run | None) -> Iterator[Path | None]:
+    """Lock the run and give its folder for large temporary files, since /tmp often lives in memory."""
+    if run is None:
+        yield None
+        return
+    with run._locked():
+        yield run.path
+
+
+def store(run: Run | None, stage: str, trained: Trained, settings: CommonSettings, **facts: Any) -> Vectors:
+    vectors = trained.vectors
+    if run:
+        sizes = {"vocabulary": len(vectors), "dim": vectors.dim}
+        record = {**sizes, **trained.record, **facts, "seed": settings.seed, "settings": asdict(settings)}
+        run._save(stage, replace(trained, record=record))
+    return vectors

@@ -1,0 +1,64 @@
+"""The word2vec stage."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from embedtool.corpus.encoder import EncodedCorpus, Encoder
+from embedtool.corpus.sources import is_conllu, read_text, warn_if_wrapped
+from embedtool.corpus.tokenizer import word_splitter
+from embedtool.errors import EmbedtoolError
+from embedtool.files import Paths, find_files, fingerprint, name_files
+from embedtool.graphs.conllu import encode_forms
+from embedtool.pipeline.stages import RunLike, Source, as_run, load, origin, scratch_folder, store
+from embedtool.progress import log
+from embedtool.settings import Word2VecSettings
+from embedtool.vectors import Vectors
+from embedtool.word2vec.native import train_native
+
+
+def encode_corpus(files: list[Path], settings: Word2VecSettings, scratch: Path | None) -> EncodedCorpus:
+    encoder = Encoder(word_splitter(settings.tokenized, settings.keep_case), scratch)
+    parsed = dict.fromkeys(path for path in files if is_conllu(path, settings.encoding))
+    texts = [path for path in files if path not in parsed]
+    warn_if_wrapped(texts, settings)
+    for path in texts:
+        for block in read_text(path, settings):
+            encoder.add_text(block)
+    if parsed:
+        encode_forms(list(parsed), encoder, settings.encoding, settings.keep_case, settings.skip_bad_sentences)
+    return encoder.finish(settings.min_count, settings.max_vocab, name_files(files))
+
+
+def train_word2vec(
+    corpus: Paths,
+    settings: Word2VecSettings | None = None,
+    *,
+    init: Source | None = None,
+    run: RunLike | None = None,
+) -> Vectors:
+    """Train on files or folders of text or CoNLL-U. With `run`, also store the result there."""
+    settings, folder, files = settings or Word2VecSettings(), as_run(run), find_files(corpus)
+    with scratch_folder(folder) as scratch:
+        start = None if init is None else load(init, folder, settings)
+        if start and start.vectors.dim != settings.dim:
+            if settings.dim != Word2VecSettings.dim:
+                raise EmbedtoolError(f"--init has {start.vectors.dim} dimensions, but --dim is {settings.dim}.")
+            log.info(f"Training {start.vectors.dim} dimensions, as --init has.")
+            settings = replace(settings, dim=start.vectors.dim)
+        started = time.perf_counter()
+        encoded = encode_corpus(files, settings, scratch)
+        facts = {
+            "tokens": encoded.tokens,
+            "sentences": encoded.sentences,
+            "types": encoded.types,
+            "read_seconds": time.perf_counter() - started,
+            "inputs": [fingerprint(path) for path in files] if folder else [],
+            "start": origin(init, folder),
+        }
+        log.info(f"Read {encoded.tokens:,} tokens; {len(encoded.words):,} words get a vector.")
+        if settings.engine == "gensim":
+            from embedtool.word2vec.gensim_engine import train_gensim
+
+            return store(folder, "word2vec", train_gensim(encoded, settings, start), settings, **facts)
+        return store(folder, "word2vec", train_native(encoded, settings, start), settings, **facts)
