@@ -11,6 +11,7 @@ from importlib import import_module
 from rich_argparse import RichHelpFormatter
 
 from embedtool import __version__
+from embedtool.cli.common import add_command
 from embedtool.errors import EmbedtoolError
 from embedtool.progress import log
 from embedtool.terminal import printable
@@ -31,21 +32,13 @@ def build_parser() -> argparse.ArgumentParser:
         formatter_class=RichHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"embedtool {__version__}")
+    parser.set_defaults(json=False, quiet=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in _COMMANDS:
         module = import_module(f"embedtool.cli.{name}")
-        # An abbreviated flag would stop working as soon as a release added a similar one.
-        command = commands.add_parser(
-            name,
-            help=module.__doc__,
-            description=module.__doc__,
-            formatter_class=RichHelpFormatter,
-            allow_abbrev=False,
-        )
-        module.configure(command)
-        command.add_argument("--json", action="store_true", help="print the result as one JSON object")
-        command.add_argument("-q", "--quiet", action="store_true", help="show no progress")
+        command = add_command(commands, name, module.__doc__)
         command.set_defaults(command=module.run)
+        module.configure(command)
     return parser
 
 

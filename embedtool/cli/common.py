@@ -7,6 +7,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from rich_argparse import RichHelpFormatter
+
 from embedtool.errors import EmbedtoolError
 from embedtool.files import check_writable
 from embedtool.options import Settings, flag, value_type
@@ -17,6 +19,17 @@ if TYPE_CHECKING:
     from embedtool.vectors import Vectors
 
 SomeSettings = TypeVar("SomeSettings", bound=Settings)
+
+
+def add_command(commands: Any, name: str, text: str | None) -> argparse.ArgumentParser:
+    # An abbreviated flag would stop working as soon as a release added a similar one.
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name, help=text, description=text, formatter_class=RichHelpFormatter, allow_abbrev=False
+    )
+    output = parser.add_argument_group("output", argument_default=argparse.SUPPRESS)
+    output.add_argument("--json", action="store_true", help="print the result as one JSON object")
+    output.add_argument("-q", "--quiet", action="store_true", help="show no progress")
+    return parser
 
 
 def add_settings(parser: argparse.ArgumentParser, kind: type[Settings], only: Container[str] | None = None) -> None:

@@ -17,13 +17,22 @@ HALF = WIDE // 2  # the scores of two inputs share one vector, in lanes 0-5 and 
 
 
 @inlined
+def _add_both(first: Any, second: Any, factor: Any, a: Any, b: Any) -> tuple[Any, Any]:
+    """Using each loaded value at once keeps a loop within AVX2's sixteen registers."""
+    return first + factor * a, second + factor * b
+
+
+@inlined
 def _score_two(weights: Array, width: int, first: int, second: int, outputs: Any) -> Any:
     a0 = a1 = a2 = a3 = a4 = a5 = b0 = b1 = b2 = b3 = b4 = b5 = none = zeros()
     for column in range(0, width, LANES):
         a, b = load(weights, first + column), load(weights, second + column)
-        o0, o1, o2, o3, o4, o5 = _load_six(weights, outputs, column)
-        a0, a1, a2, a3, a4, a5 = a0 + a * o0, a1 + a * o1, a2 + a * o2, a3 + a * o3, a4 + a * o4, a5 + a * o5
-        b0, b1, b2, b3, b4, b5 = b0 + b * o0, b1 + b * o1, b2 + b * o2, b3 + b * o3, b4 + b * o4, b5 + b * o5
+        a0, b0 = _add_both(a0, b0, load(weights, outputs[0] + column), a, b)
+        a1, b1 = _add_both(a1, b1, load(weights, outputs[1] + column), a, b)
+        a2, b2 = _add_both(a2, b2, load(weights, outputs[2] + column), a, b)
+        a3, b3 = _add_both(a3, b3, load(weights, outputs[3] + column), a, b)
+        a4, b4 = _add_both(a4, b4, load(weights, outputs[4] + column), a, b)
+        a5, b5 = _add_both(a5, b5, load(weights, outputs[5] + column), a, b)
     return sums((a0, a1, a2, a3, a4, a5, none, none, b0, b1, b2, b3, b4, b5, none, none))
 
 
@@ -55,13 +64,15 @@ def _update(
         o0, o1, o2, o3, o4, o5 = _load_six(weights, outputs, column)
         d0 = d1 = d2 = d3 = d4 = d5 = zeros()
         for i in range(count):
-            at = np.uint64(i * HALF)
-            g0, g1, g2 = steps[at], steps[at + np.uint64(1)], steps[at + np.uint64(2)]
-            g3, g4, g5 = steps[at + np.uint64(3)], steps[at + np.uint64(4)], steps[at + np.uint64(5)]
-            position = inputs[np.uint64(i)] + column
-            x = load(weights, position)
-            d0, d1, d2, d3, d4, d5 = d0 + g0 * x, d1 + g1 * x, d2 + g2 * x, d3 + g3 * x, d4 + g4 * x, d5 + g5 * x
-            store(weights, position, x + g0 * o0 + g1 * o1 + g2 * o2 + g3 * o3 + g4 * o4 + g5 * o5)
+            at, position = np.uint64(i * HALF), inputs[np.uint64(i)] + column
+            x = moved = load(weights, position)
+            d0, moved = _add_both(d0, moved, steps[at + np.uint64(0)], x, o0)
+            d1, moved = _add_both(d1, moved, steps[at + np.uint64(1)], x, o1)
+            d2, moved = _add_both(d2, moved, steps[at + np.uint64(2)], x, o2)
+            d3, moved = _add_both(d3, moved, steps[at + np.uint64(3)], x, o3)
+            d4, moved = _add_both(d4, moved, steps[at + np.uint64(4)], x, o4)
+            d5, moved = _add_both(d5, moved, steps[at + np.uint64(5)], x, o5)
+            store(weights, position, moved)
         # Rows are read again, since a negative can be drawn twice.
         add_to(weights, outputs[0] + column, d0)
         add_to(weights, outputs[1] + column, d1)
