@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from embedtool.errors import EmbedtoolError, UnknownWordError
-from embedtool.settings import EvalSettings, SynGCNSettings, Word2VecSettings
+from embedtool.settings import EvalSettings, ParseSettings, SemGCNSettings, SynGCNSettings, Word2VecSettings
 
 if TYPE_CHECKING:
+    from embedtool.config import BuildSettings
     from embedtool.eval.results import Evaluation
     from embedtool.pipeline.building import build
     from embedtool.pipeline.evaluation import evaluate
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "BuildSettings",
     "EmbedtoolError",
     "EvalSettings",
     "Evaluation",
@@ -44,6 +46,7 @@ __all__ = [
 
 # Imported on first use, so that `import embedtool` and `--help` load no numerical library.
 _MODULES = {
+    "BuildSettings": "config",
     "Evaluation": "eval.results",
     "Run": "run",
     "Vectors": "vectors",

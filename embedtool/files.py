@@ -1,7 +1,9 @@
 """Local files: finding, reading (compressed or not) and writing atomically."""
 
+import fcntl
 import hashlib
 import io
+import json
 import lzma
 import os
 import secrets
@@ -17,7 +19,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Iterable[PathLike]
 
 COMPRESSED = (".gz", ".bz2", ".xz")
-MANIFEST = "manifest.json"
+RUN_LOCK = ".run.lock"
 BLOCK_CHARACTERS = 1 << 21
 
 
@@ -53,7 +55,7 @@ def _walk(folder: Path) -> Iterator[Path]:
             continue
         if entry.is_file():
             yield entry
-        elif entry.is_dir() and not ((entry / MANIFEST).exists() and (entry / ".lock").exists()):
+        elif entry.is_dir() and not (entry / RUN_LOCK).exists():
             yield from _walk(entry)
 
 
@@ -173,6 +175,26 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
         ) from error
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def locking(path: Path, option: str) -> Iterator[None]:
+    """Keep other writers out of `path`'s folder. The system drops the lock however the process ends."""
+    if path.parent.is_file():
+        raise EmbedtoolError(f"{path.parent} is a file. {option} needs a folder.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise EmbedtoolError(
+                f"Another command is writing to {path.parent}. Wait for it, or name another {option}."
+            ) from error
+        yield
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=2) + "\n")
 
 
 def write_text(path: Path, text: str) -> None:

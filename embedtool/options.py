@@ -17,6 +17,13 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def comma_separated(text: str) -> list[str]:
+    """The names in `text`. A file whose own name holds a comma stays whole, also as NAME=FILE."""
+    if any(os.path.isfile(path) for path in (text, text.partition("=")[2])):  # noqa: PTH113
+        return [text]
+    return [item for item in map(str.strip, text.split(",")) if item]
+
+
 def value_type(setting: "Field[Any]") -> Any:
     """`int` for `int | None`, and `tuple` for `tuple[str, ...]`."""
     kind = get_args(setting.type)[0] if isinstance(setting.type, types.UnionType) else setting.type
@@ -66,5 +73,5 @@ def _converted(value: Any, kind: Any) -> Any:
     if kind is str and isinstance(value, os.PathLike):
         return os.fspath(value)
     if kind is tuple and isinstance(value, str):
-        return tuple(filter(None, map(str.strip, value.split(","))))
+        return tuple(comma_separated(value))
     return tuple(value) if kind is tuple and isinstance(value, list) else value

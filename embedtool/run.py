@@ -4,7 +4,6 @@ A stage's file gets a new name each time, and replacing the manifest is what mak
 So a reader sees the old stage or the new one, whenever a writer stops.
 """
 
-import fcntl
 import json
 import platform
 import secrets
@@ -22,12 +21,13 @@ import safetensors.numpy
 
 from embedtool.arrays import Array
 from embedtool.errors import EmbedtoolError
-from embedtool.files import MANIFEST, PathLike, write_text, writing
+from embedtool.files import RUN_LOCK, PathLike, locking, write_json, writing
 from embedtool.progress import log
 from embedtool.settings import DEFAULT_RUN
 from embedtool.vectors import Vectors
 
 FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
 STAGES = ("word2vec", "syngcn", "semgcn")
 
 
@@ -96,26 +96,22 @@ class Run:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        """Keep other writers out. The system drops the lock when the process ends, however it ends."""
+        """Keep other writers out. Calls may nest."""
         if self._is_locked:
             yield
             return
-        if self.path.is_file():
-            raise EmbedtoolError(f"{self.path} is a file. --run needs a folder.")
         self._manifest()
-        self.path.mkdir(parents=True, exist_ok=True)
-        with (self.path / ".lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError as error:
-                raise EmbedtoolError(
-                    f"Another command is writing to {self.path}. Wait for it, or name another --run."
-                ) from error
+        with locking(self.path / RUN_LOCK, "--run"):
             self._is_locked = True
             try:
                 yield
             finally:
                 self._is_locked = False
+
+    def _note(self, key: str, value: dict[str, Any]) -> None:
+        """Set a top-level entry of the manifest other than the stages."""
+        with self._locked():
+            write_json(self.path / MANIFEST, {**self._manifest(), key: value})
 
     def _save(self, stage: str, trained: Trained) -> None:
         with self._locked():
@@ -131,7 +127,7 @@ class Run:
                     records[later]["stale"] = True
                     log.info(f"The {later} stage is now stale. Run `embedtool {later}` again to refresh it.")
             records[stage] = {**trained.record, "file": name, "stale": False, **_provenance()}
-            write_text(self.path / MANIFEST, json.dumps(manifest, indent=2) + "\n")
+            write_json(self.path / MANIFEST, manifest)
             for old in self.path.glob(f"{stage}-{'[0-9a-f]' * 12}.safetensors"):
                 if old.name != name:
                     old.unlink()

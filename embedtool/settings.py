@@ -2,6 +2,7 @@
 
 import codecs
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from embedtool.errors import EmbedtoolError
 from embedtool.options import Settings, option
@@ -74,11 +75,39 @@ class Word2VecSettings(VectorFileSettings, TextSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ParseSettings(TextSettings):
+    parser: str = option("stanza", "spacy is much faster on a CPU", choices=("stanza", "spacy"))
+    model: str | None = option(None, "the parser's model, by name or as a folder (default: by --lang)")
+    lang: str = option("en", "language code")
+    shard_size: int = option(250_000, "characters of text in each output file", low=100, high=10**8)
+    device: str = option("auto", "where Stanza runs: cpu, cuda, or auto for a GPU if there is one")
+
+
+@dataclass(frozen=True, kw_only=True)
 class SynGCNSettings(VectorFileSettings):
+    _PRESETS: ClassVar[dict[str, dict[str, Any]]] = {
+        "paper": {
+            "random_start": True,
+            "dim": 300,
+            "max_vocab": 150_000,
+            "activation": "relu",
+            "negative": 100,
+            "optimizer": "adam",
+            "learning_rate": 1e-3,
+            "layer_learning_rate": 1e-3,
+            "decay": False,
+            "layer_init": "xavier",
+            "topical": 0.0,
+            "centre": False,
+        }
+    }
+
     epochs: int = option(3, "passes over the parses", low=1, high=100_000)
     topical: float = option(
         0.3, "share of the start vectors in the result: 0 is purely syntactic, 1 purely topical", high=1
     )
+    centre: bool = option(True, "remove the direction that all trained vectors share")
+    random_start: bool = option(False, "start from random vectors unless --init is given")
     min_count: int = option(5, "a word with no start vector needs this many occurrences", low=1)
     max_vocab: int | None = option(None, "add no word with no start vector beyond this size", low=1)
     dim: int = option(100, "features of each vector, with --init random", low=1, high=MAX_DIM)
@@ -106,7 +135,52 @@ class SynGCNSettings(VectorFileSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvalSettings(VectorFileSettings):
+class SuiteSettings(VectorFileSettings):
+    score_column: str | None = option(None, "name or number (from 1) of a similarity file's ratings")
+    data_dir: str | None = option(None, "mirror of the benchmarks (default: EMBEDTOOL_DATA, or download)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SemGCNSettings(SuiteSettings):
+    _PRESETS: ClassVar[dict[str, dict[str, Any]]] = {
+        "paper": {"loss": "predict", "learning_rate": 1e-3, "sense_weights": False, "spread": False}
+    }
+
+    method: str = option("semgcn", "retrofit is the synonym-averaging baseline", choices=("semgcn", "retrofit"))
+    relations: tuple[str, ...] = option(RELATIONS, "the relations to take from WordNet", choices=RELATIONS)
+    wordnet: str | None = option(None, "folder of another WordNet, or none (default: the bundled 3.0)")
+    lexicon: tuple[str, ...] = option((), "add the pairs of a file; may be repeated")
+    hold_out: tuple[str, ...] = option((), "suites or files whose pairs are removed from the graph")
+    loss: str = option(
+        "attract", "attract and repel, or the paper's prediction of the word", choices=("attract", "predict")
+    )
+    anchor: float = option(4.0, "how firmly the attract loss holds each word to its start")
+    epochs: int = option(8, "passes over the graph's words", low=1, high=100_000)
+    learning_rate: float = option(0.005, "first rate of Adam, which falls linearly", low=1e-9)
+    gates: bool = option(True, "let each edge's gate discount it")
+    shared_weights: bool = option(False, "one set of weights for all relations")
+    self_loop: bool = option(True, "give each word an edge to itself")
+    sense_weights: bool = option(True, "weight each edge by how common its two senses are")
+    spread: bool = option(True, "also move inflected forms, and words outside the graph")
+    device: str = option("cpu", "torch device, such as cpu or cuda")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for entry in self.lexicon:
+            relation, _, path = entry.partition("=")
+            if relation not in RELATIONS or not path:
+                raise EmbedtoolError(
+                    f"--lexicon needs RELATION=FILE, not {entry!r}. The relations are {', '.join(RELATIONS)}."
+                )
+
+    @property
+    def lexicon_files(self) -> list[tuple[str, str]]:
+        """(relation, path) for each lexicon."""
+        return [(relation, path) for relation, _, path in (entry.partition("=") for entry in self.lexicon)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvalSettings(SuiteSettings):
     task: str | None = option(None, "task of a benchmark file (default: told from its rows)", choices=TASKS)
     oov: str = option(
         "skip",
@@ -116,5 +190,3 @@ class EvalSettings(VectorFileSettings):
     analogy_vocab: int = option(300_000, "analogies use only this many of the first words", low=1)
     analogy_method: str = option("3cosadd", "the method that gives `score`", choices=("3cosadd", "3cosmul"))
     keep_case: bool = option(False, "match words without folding case")
-    score_column: str | None = option(None, "name or number (from 1) of a similarity file's ratings")
-    data_dir: str | None = option(None, "mirror of the benchmarks (default: EMBEDTOOL_DATA, or download)")

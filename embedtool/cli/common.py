@@ -3,7 +3,7 @@
 import argparse
 import json
 from collections.abc import Callable, Container
-from dataclasses import fields
+from dataclasses import Field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,7 +11,7 @@ from rich_argparse import RichHelpFormatter
 
 from embedtool.errors import EmbedtoolError
 from embedtool.files import check_writable
-from embedtool.options import Settings, flag, value_type
+from embedtool.options import Settings, comma_separated, flag, value_type
 from embedtool.progress import log
 from embedtool.settings import DEFAULT_RUN
 
@@ -19,6 +19,18 @@ if TYPE_CHECKING:
     from embedtool.vectors import Vectors
 
 SomeSettings = TypeVar("SomeSettings", bound=Settings)
+
+READING = ("encoding", "ignore_header_count")
+_METAVARS: dict[Any, str] = {
+    int: "N",
+    float: "X",
+    str: "NAME",
+    tuple: "NAME,...",
+    "data_dir": "DIR",
+    "lexicon": "RELATION=FILE",
+    "model": "NAME_OR_DIR",
+    "wordnet": "DIR",
+}
 
 
 def add_command(commands: Any, name: str, text: str | None) -> argparse.ArgumentParser:
@@ -32,37 +44,44 @@ def add_command(commands: Any, name: str, text: str | None) -> argparse.Argument
     return parser
 
 
-def add_settings(parser: argparse.ArgumentParser, kind: type[Settings], only: Container[str] | None = None) -> None:
+def add_settings(
+    parser: argparse.ArgumentParser,
+    kind: type[Settings],
+    only: Container[str] | None = None,
+    *,
+    title: str = "settings",
+    prefix: str = "",
+) -> None:
     """A flag for each setting that has none yet. It is absent from the arguments unless it was given."""
-    for setting in reversed(fields(kind)):
-        name, value = flag(setting.name), value_type(setting)
-        if name in parser._option_string_actions or (only is not None and setting.name not in only):
-            continue
-        text, choices = setting.metadata["help"], setting.metadata["choices"]
-        options: dict[str, Any] = {"action": argparse.BooleanOptionalAction if setting.default else "store_true"}
-        if value is tuple:
-            options = {"action": "extend", "type": comma_separated, "metavar": "NAME,..."}
-        elif value is not bool:
-            metavar = None if choices else {int: "N", float: "X"}.get(value, setting.name.split("_")[-1].upper())
-            options = {"type": value, "choices": choices, "metavar": metavar}
-        if value is not bool and setting.default not in (None, ()):
-            text += f" (default: {','.join(setting.default) if value is tuple else setting.default})"
-        names = ["-C", name] if setting.name == "dim" else [name]
-        parser.add_argument(*names, default=argparse.SUPPRESS, help=text, **options)
+    group = parser.add_argument_group(title)
+    for setting in sorted(fields(kind), key=lambda setting: setting.name not in kind.__annotations__):
+        name = flag(prefix + setting.name)
+        if name not in parser._option_string_actions and (only is None or setting.name in only):
+            names = ["-C", name] if name == "--dim" else [name]
+            group.add_argument(*names, default=argparse.SUPPRESS, **_flag_options(setting))
 
 
-def comma_separated(text: str) -> list[str]:
-    if "," in text and Path(text).is_file():
-        return [text]
-    return [item for item in map(str.strip, text.split(",")) if item]
+def _flag_options(setting: "Field[Any]") -> dict[str, Any]:
+    value, text, choices = value_type(setting), setting.metadata["help"], setting.metadata["choices"]
+    if value is bool:
+        text += " (default: on)" if setting.default else ""
+        return {"help": text, "action": argparse.BooleanOptionalAction}
+    if setting.default not in (None, ()):
+        text += f" (default: {','.join(setting.default) if isinstance(setting.default, tuple) else setting.default})"
+    metavar = _METAVARS.get(setting.name) or _METAVARS.get(value)
+    if value is tuple:
+        return {"help": text, "action": "extend", "type": comma_separated, "metavar": metavar}
+    return {"help": text, "type": value, "choices": choices, "metavar": None if choices else metavar}
 
 
-def given(kind: type[Settings], arguments: argparse.Namespace) -> dict[str, Any]:
-    return {setting.name: getattr(arguments, setting.name) for setting in fields(kind) if setting.name in arguments}
+def given(kind: type[Settings], arguments: argparse.Namespace, prefix: str = "") -> dict[str, Any]:
+    names = (setting.name for setting in fields(kind))
+    return {name: getattr(arguments, prefix + name) for name in names if prefix + name in arguments}
 
 
 def settings_from(kind: type[SomeSettings], arguments: argparse.Namespace) -> SomeSettings:
-    return kind.from_preset(getattr(arguments, "preset", None), **given(kind, arguments))
+    preset = getattr(arguments, "preset", None) if kind._PRESETS else None
+    return kind.from_preset(preset, **given(kind, arguments))
 
 
 def add_run(parser: argparse.ArgumentParser, default: str = DEFAULT_RUN) -> None:

@@ -1,7 +1,7 @@
 """Finding a stage's input, and storing its output."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -9,11 +9,13 @@ from typing import Any, TypeAlias
 
 from embedtool.errors import EmbedtoolError
 from embedtool.files import PathLike, fingerprint
+from embedtool.progress import log
 from embedtool.run import STAGES, Run, Trained
 from embedtool.settings import CommonSettings, VectorFileSettings
 from embedtool.vectors import Vectors
 
 Source: TypeAlias = Vectors | PathLike  # a string that names a stage means that stage of the run
+Sources: TypeAlias = Source | Sequence[Source] | Mapping[str, Source]
 RunLike: TypeAlias = Run | PathLike
 
 
@@ -73,3 +75,21 @@ def store(run: Run | None, stage: str, trained: Trained, settings: CommonSetting
         record = {**sizes, **trained.record, **facts, "seed": settings.seed, "settings": asdict(settings)}
         run._save(stage, replace(trained, record=record))
     return vectors
+
+
+def load_named(sources: Sources | None, run: Run | None, settings: VectorFileSettings) -> dict[str, Trained]:
+    """Several sets of vectors under the names that output shows. The default is the run's stages."""
+    if sources is None:
+        sources = current_stages(run)
+        for stale in sorted(set(run.stages(include_stale=True) if run else ()) - set(sources)):
+            log.warning(f"The {stale} stage is stale and is left out. Run `embedtool {stale}` again.")
+    if isinstance(sources, Vectors | str | os.PathLike):
+        sources = [sources]
+    if not isinstance(sources, Mapping):
+        sources = {
+            f"vectors {number}" if isinstance(source, Vectors) else os.fspath(source): source
+            for number, source in enumerate(sources, 1)
+        }
+    if not sources:
+        raise EmbedtoolError("No vectors were given. Name at least one stage or file.")
+    return {name: load(source, run, settings) for name, source in sources.items()}

@@ -30,7 +30,7 @@ class _Workspace(threading.local):
         self.width = width = layer.shape[2]
         self.slot_of = np.full(words, -1, np.int32)
         self.layer_gradient = _aligned(*layer.shape)
-        self.tiles, self.squares = _aligned(3, kernels.TILE, width), _aligned(2, width, width)
+        self.tiles, self.product = _aligned(3, kernels.TILE, width), aligned_rows(width, width)
         group, negatives = settings.negative_group, -(-settings.negative // WIDE) * WIDE
         self.softmax = (aligned_rows(group, negatives), *_aligned(2, negatives, width), aligned_rows(group, width))
         self._buffers: dict[str, Array] = {}
@@ -94,7 +94,7 @@ class FusedEngine:
 
         input_rows, slots = kernels.number_rows(batch.words[batch.sources], space.slot_of)
         inputs, layer = space.rows("inputs", len(input_rows)), space.layer_gradient
-        kernels.backward(self.inputs, self.layer, batch, gates, hidden, slots, inputs, layer, space.tiles, space.squares)
+        kernels.backward(self.inputs, self.layer, batch, gates, hidden, slots, inputs, layer, space.tiles, space.product)
         return Gradients(loss, input_rows, inputs, output_rows, outputs, layer)
 
     def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> float:

@@ -136,11 +136,10 @@ def backward(
     input_gradient: Array,
     layer_gradient: Array,
     tiles: Array,
-    squares: Array,
+    product: Array,
 ) -> None:
     """Add to `input_gradient`, at each edge's slot, and set `layer_gradient` for the types present."""
     width, words = inputs.shape[1], batch.words[batch.sources]
-    transposed, product = squares[0], squares[1]
     start = 0
     while start < len(words):
         end, kind = _tile_end(batch.types, start), batch.types[start]

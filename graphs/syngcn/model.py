@@ -8,6 +8,7 @@ from embedtool.devices import torch_device
 from embedtool.graphs.layer import GatedLayer, aggregate
 from embedtool.graphs.syngcn.batches import Batch
 from embedtool.graphs.syngcn.weights import ADAGRAD_START, Weights
+from embedtool.graphs.table import Table
 from embedtool.settings import SynGCNSettings
 
 
@@ -56,38 +57,6 @@ def sampled_softmax(hidden: Tensor, rows: Tensor, words: Tensor, negatives: Tens
     return -torch.cat([true_scores, scores], 1).log_softmax(1)[:, 0].sum()
 
 
-class _Table:
-    """A matrix of which each step updates only the rows that it used."""
-
-    def __init__(self, values: Tensor, optimizer: str) -> None:
-        self.values, self.is_adam = values, optimizer == "adam"
-        self.steps = 0
-        if self.is_adam:
-            self.means, self.squares = torch.zeros_like(values), torch.zeros_like(values)
-        else:
-            self.squares = torch.full_like(values[:, :1], ADAGRAD_START)
-
-    def take(self, words: Tensor) -> tuple[Tensor, Tensor]:
-        """The distinct rows, ready to collect a gradient, and each word's place among them."""
-        self.rows, slots = words.unique(return_inverse=True)
-        self.taken = self.values[self.rows].requires_grad_()
-        return self.taken, slots
-
-    def update(self, rate: float) -> None:
-        gradient, rows = self.taken.grad, self.rows
-        assert gradient is not None
-        self.steps += 1
-        if self.is_adam:
-            self.means[rows] = mean = self.means[rows].lerp(gradient, 0.1)
-            self.squares[rows] = square = self.squares[rows].lerp(gradient**2, 0.001)
-            rate *= (1 - 0.999**self.steps) ** 0.5 / (1 - 0.9**self.steps)
-            change = mean / (square.sqrt() + 1e-8)
-        else:
-            self.squares[rows] = square = self.squares[rows] + (gradient**2).mean(1, keepdim=True)
-            change = gradient / square.sqrt()
-        self.values[rows] = self.taken.detach() - rate * change
-
-
 class TorchEngine:
     def __init__(self, start: Weights, types: int, settings: SynGCNSettings) -> None:
         self.settings, self.device = settings, torch_device(settings.device)
@@ -98,8 +67,9 @@ class TorchEngine:
             for layer in self.model.stack:
                 layer.randomize()
         self.model.to(self.device)
-        self.inputs = _Table(torch.tensor(start.inputs, device=self.device), settings.optimizer)
-        self.outputs = _Table(torch.tensor(start.outputs, device=self.device), settings.optimizer)
+        adagrad_start = ADAGRAD_START if settings.optimizer == "adagrad" else None
+        self.inputs = Table(torch.tensor(start.inputs, device=self.device), adagrad_start)
+        self.outputs = Table(torch.tensor(start.outputs, device=self.device), adagrad_start)
         self.optimizer = torch.optim.Adam(self.model.parameters(), fused=True)
 
     def loss(self, batch: Batch) -> Tensor:

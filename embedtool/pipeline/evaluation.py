@@ -1,0 +1,65 @@
+"""Scoring vectors."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from embedtool.errors import EmbedtoolError
+from embedtool.eval.benchmark import Lookup
+from embedtool.eval.compare import Graph, compare
+from embedtool.eval.results import Evaluation
+from embedtool.eval.store import Store, describe_missing
+from embedtool.eval.suites import BUNDLED
+from embedtool.files import PathLike, check_writable
+from embedtool.options import comma_separated
+from embedtool.pipeline.stages import RunLike, Sources, as_run, load_named
+from embedtool.progress import log, progress
+from embedtool.settings import EvalSettings
+
+
+def evaluate(
+    vectors: Sources | None = None,
+    suites: PathLike | Iterable[PathLike] | None = None,
+    settings: EvalSettings | None = None,
+    *,
+    run: RunLike | None = None,
+    report: PathLike | None = None,
+    report_words: Sequence[str] = (),
+) -> Evaluation:
+    """Score sets of vectors, by default the run's stages, on suites, groups of suites or files.
+
+    The default suites need no download: ws353, simlex and google. `report` names an HTML file to write.
+    """
+    settings = settings or EvalSettings()
+    if report is not None:
+        check_writable(Path(report))
+    names = _suite_names(suites, settings.task)
+    benchmarks, missing = Store(settings.data_dir).load_all(names, settings.task, settings.encoding, settings.score_column)
+    if not benchmarks:
+        raise EmbedtoolError(describe_missing(missing) or "No suite was given. See `embedtool eval --list`.")
+    if missing:
+        log.warning(describe_missing(missing))
+    sets = load_named(vectors, as_run(run), settings)
+    lookups = {name: Lookup(found.vectors, settings.keep_case) for name, found in sets.items()}
+    graphs = {name: Graph(lookups[name], found.arrays["edges"]) for name, found in sets.items() if "edges" in found.arrays}
+    evaluation = Evaluation(results=[], comparisons=[], missing=missing)
+    with progress("Scoring", len(benchmarks), "suites") as advance:
+        for benchmark in benchmarks:
+            scores, comparisons = compare(benchmark, lookups, graphs, settings)
+            evaluation.results.extend(scores)
+            evaluation.comparisons.extend(comparisons)
+            advance(1)
+    if report is not None:
+        from embedtool.eval.report.page import write_report
+
+        records = {name: found.record for name, found in sets.items()}
+        write_report(Path(report), evaluation, benchmarks, lookups, records, report_words)
+        log.info(f"Wrote the report to {report}.")
+    return evaluation
+
+
+def _suite_names(suites: PathLike | Iterable[PathLike] | None, task: str | None) -> list[str]:
+    if suites is None:
+        return [task] if task else list(BUNDLED)
+    if isinstance(suites, str):
+        return comma_separated(suites)
+    return [str(suite) for suite in (suites if isinstance(suites, Iterable) else [suites])]

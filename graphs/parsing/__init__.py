@@ -1,0 +1,1 @@
+"""From raw text to shards of CoNLL-U, with Stanza or spaCy."""

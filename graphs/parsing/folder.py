@@ -1,0 +1,50 @@
+"""A folder of shards, and the hidden record that says what they are made from and how many are done."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from embedtool.corpus.sources import CONLLU_SUFFIXES
+from embedtool.errors import EmbedtoolError
+from embedtool.files import Paths, as_paths, find_files, format_suffix, write_json
+
+FORMAT_VERSION = 1
+RECORD = ".parse.json"
+_SHARD = re.compile(r"part-[0-9]{6,}\.conllu")
+
+
+def shard_path(folder: Path, number: int) -> Path:
+    return folder / f"part-{number:06}.conllu"
+
+
+def shard_files(folder: Path) -> list[Path]:
+    return [path for path in folder.iterdir() if _SHARD.fullmatch(path.name)]
+
+
+def read_record(folder: Path) -> dict[str, Any] | None:
+    path = folder / RECORD
+    if not path.is_file():
+        return None
+    try:
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        if record["format_version"] > FORMAT_VERSION:
+            raise EmbedtoolError(f"{folder} was written by a newer embedtool. Upgrade to read it.")
+    except (ValueError, KeyError, TypeError) as error:
+        raise EmbedtoolError(f"{path} is damaged. Delete {folder} and parse again.") from error
+    return record
+
+
+def write_record(folder: Path, record: dict[str, Any]) -> None:
+    write_json(folder / RECORD, {"format_version": FORMAT_VERSION, **record})
+
+
+def find_parses(paths: Paths) -> list[Path]:
+    """The files named, and a folder's CoNLL-U: treebanks come with notes and raw text beside it."""
+    files = []
+    for path in as_paths(paths):
+        if (record := read_record(path)) and len(record["done"]) < record["shards"]:
+            raise EmbedtoolError(f"{path} is only partly parsed. Give the same `embedtool parse` command again.")
+        found = find_files(path)
+        files += [file for file in found if format_suffix(file) in CONLLU_SUFFIXES] or found
+    return files or find_files([])

@@ -1,0 +1,69 @@
+"""Cutting a corpus into pieces that a parser can take whole, and grouping them into shards.
+
+The cuts depend only on the text and the settings, so a resumed job finds the same shards.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from embedtool.corpus.sources import read_text
+from embedtool.settings import ParseSettings
+
+MAX_SENTENCE_CHARACTERS = 2_000
+MAX_PIECE_CHARACTERS = 10_000
+
+_CONTROLS = re.compile("[\x01-\x08\x0e-\x1f\x7f-\x9f\u200b]")
+_SENTENCE_END = re.compile(r"""[.!?…।؟]+["'”’»)\]]* |[。！？]+""")
+
+
+@dataclass
+class Shard:
+    pieces: list[str] = field(default_factory=list)
+    characters: int = 0
+    splits: int = 0  # cuts inside a sentence
+
+
+def read_shards(files: list[Path], settings: ParseSettings) -> Iterator[Shard]:
+    shard = Shard()
+    for piece, is_split in _pieces(block for path in files for block in read_text(path, settings)):
+        shard.pieces.append(piece)
+        shard.characters += len(piece)
+        shard.splits += is_split
+        if shard.characters >= settings.shard_size:
+            yield shard
+            shard = Shard()
+    if shard.pieces:
+        yield shard
+
+
+def _pieces(blocks: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Paragraphs or parts of long ones, with single spaces, and whether each stops inside a sentence."""
+    pending = ""
+    for block in blocks:
+        lines = (pending + " " + _CONTROLS.sub(" ", block).replace("\N{SOFT HYPHEN}", "")).split("\n")
+        for number, line in enumerate(lines, 1):
+            text, start = unicodedata.normalize("NFC", " ".join(line.split())), 0
+            # The last line goes on in the next block, so only cuts that its rest can't change are made.
+            reserve = 0 if number < len(lines) else 2 * MAX_PIECE_CHARACTERS
+            while len(text) - start > reserve:
+                end, is_split = _piece_end(text, start)
+                if piece := text[start:end].strip():
+                    yield piece, is_split
+                start = end
+            pending = text[start:]
+
+
+def _piece_end(text: str, start: int) -> tuple[int, bool]:
+    position = start
+    while len(text) - position > MAX_SENTENCE_CHARACTERS:
+        limit = position + MAX_SENTENCE_CHARACTERS
+        sentence_end = _SENTENCE_END.search(text, position, limit)
+        if not sentence_end:
+            return text.rfind(" ", position, limit) + 1 or limit, True
+        position = sentence_end.end()
+        if position - start > MAX_PIECE_CHARACTERS - MAX_SENTENCE_CHARACTERS:
+            return position, False
+    return len(text), False

@@ -1,0 +1,75 @@
+"""Parsing with spaCy, the fast choice on a CPU."""
+
+import importlib
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from embedtool.errors import EmbedtoolError
+from embedtool.graphs.parsing.parser import Word
+from embedtool.settings import ParseSettings
+
+UNUSED_COMPONENTS = [
+    "attribute_ruler",
+    "lemmatizer",
+    "morphologizer",
+    "ner",
+    "senter",
+    "tagger",
+    "trainable_lemmatizer",
+]
+BATCH_PIECES = 32  # small batches stay in the processor's cache
+
+
+def load_spacy(settings: ParseSettings) -> Any:
+    if not find_spec("spacy"):
+        raise EmbedtoolError("spaCy is not installed. Run `pip install spacy`, or use --parser stanza.")
+    import spacy
+
+    name = settings.model or f"{settings.lang}_core_{'web' if settings.lang in ('en', 'zh') else 'news'}_sm"
+    if not (Path(name).is_dir() or spacy.util.is_package(name)):
+        _download(name)
+    try:
+        nlp = spacy.load(name if spacy.util.is_package(name) else Path(name), exclude=UNUSED_COMPONENTS)
+    except (OSError, ValueError, ImportError) as error:
+        raise EmbedtoolError(
+            f"spaCy cannot load {name} ({error}). --model needs a model's name, or the folder of its config.cfg."
+        ) from error
+    if "parser" not in nlp.pipe_names:
+        raise EmbedtoolError(f"The spaCy model {name} has no parser. Name another with --model.")
+    return nlp
+
+
+def _download(name: str) -> None:
+    print(f"Downloading the spaCy model {name}.", file=sys.stderr)
+    if subprocess.run([sys.executable, "-m", "spacy", "download", name], capture_output=True).returncode:
+        raise EmbedtoolError(
+            f"The spaCy model {name} is not installed and could not be downloaded. Check --lang and --model. "
+            f"When online, run `python -m spacy download {name}`; or copy its folder here and give --model DIR."
+        )
+    importlib.invalidate_caches()
+
+
+class SpacyParser:
+    on_gpu = False
+
+    def __init__(self, settings: ParseSettings) -> None:
+        self._nlp = load_spacy(settings)
+        self.language: str = self._nlp.lang
+
+    def parse(self, pieces: list[str]) -> tuple[list[list[Word]], int]:
+        # Without a zone, spaCy keeps every distinct string it has seen.
+        with self._nlp.memory_zone():
+            documents = self._nlp.pipe(pieces, batch_size=BATCH_PIECES)
+            return [_words(sentence) for document in documents for sentence in document.sents], 0
+
+
+def _words(sentence: Any) -> list[Word]:
+    words, before = [], sentence.start - 1
+    for token in sentence:
+        head = token.head.i
+        arc = (0, "root") if head == token.i else (head - before, token.dep_)
+        words.append(Word(token.text, None, None, None, None, *arc))
+    return words
