@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 
+_FEWEST_TO_CENTRE = 1000
+
 
 def row_norms(matrix: Array) -> Array:
     """The length of each row, without a temporary the size of the matrix."""
@@ -25,3 +27,9 @@ def ranges(starts: Array, lengths: Array) -> Array:
     """The concatenation of arange(start, start + length) for each start and length."""
     indices: Array = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
     return indices
+
+
+def common_direction(matrix: Array) -> Array:
+    """The mean row, to subtract. It is zero for a few rows, whose mean is as much theirs as common."""
+    mean: Array = matrix.mean(axis=0, dtype=np.float64) if len(matrix) >= _FEWEST_TO_CENTRE else np.zeros(matrix.shape[1])
+    return mean.astype(matrix.dtype)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embedtool.arrays import Array, row_norms, unit_rows
+from embedtool.arrays import Array, common_direction, row_norms
 from embedtool.corpus.encoder import choose_vocabulary
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.syngcn.parses import Parses
@@ -66,6 +66,18 @@ def first_weights(vocabulary: Vocabulary, start: Trained | None, settings: SynGC
     return Weights(inputs, outputs)
 
 
-def final_vectors(inputs: Array, vocabulary: Vocabulary, start: Trained | None, topical: float) -> Vectors:
-    matrix = inputs / np.float32(training_scale(start))
-    return Vectors(vocabulary.words, matrix, vocabulary.counts)
+def final_vectors(inputs: Array, vocabulary: Vocabulary, start: Trained | None, settings: SynGCNSettings) -> Vectors:
+    """Mix in the start and centre. Words that the parses lack keep their start vectors exactly."""
+    matrix, seen = inputs / np.float32(training_scale(start)), vocabulary.counts > 0
+    if start:
+        begun = matrix[: vocabulary.started]
+        begun += np.float32(settings.topical) * (start.vectors.matrix - begun)
+    if settings.centre:
+        matrix[seen] -= common_direction(matrix[seen])
+    counts = vocabulary.counts.copy()
+    if start:
+        unseen = np.flatnonzero(~seen)
+        matrix[unseen] = start.vectors.matrix[unseen]
+        if start.vectors.counts is not None:
+            counts[: vocabulary.started] = start.vectors.counts
+    return Vectors(vocabulary.words, matrix, counts if counts.all() else None)

@@ -110,7 +110,7 @@ def fit_syngcn(parses: Parses, start: Trained | None, settings: SynGCNSettings) 
     check_loss(float(weights.inputs.sum(dtype=np.float64)), "SynGCN")
     if not epochs.predictions:
         log.warning("Nothing was trained: no word was left to predict. For tiny parses give --sample 0.")
-    vectors = final_vectors(weights.inputs, vocabulary, start, settings.topical)
+    vectors = final_vectors(weights.inputs, vocabulary, start, settings)
     record = {
         "tokens": len(parses.forms),
         "sentences": parses.sentences,

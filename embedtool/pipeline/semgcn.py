@@ -1,0 +1,76 @@
+"""The SemGCN stage."""
+
+from pathlib import Path
+
+from embedtool.errors import EmbedtoolError
+from embedtool.eval.store import Store, describe_missing
+from embedtool.files import fingerprint
+from embedtool.graphs.lexicon import read_lexicon
+from embedtool.graphs.semgcn.graph import EmptyGraphError, WordGraph
+from embedtool.graphs.semgcn.trainer import fit_semgcn
+from embedtool.graphs.wordnet import WordNet
+from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages, load, origin, scratch_folder, store
+from embedtool.progress import log
+from embedtool.settings import SemGCNSettings
+from embedtool.vectors import Vectors
+
+
+def train_semgcn(
+    vectors: Source | None = None, settings: SemGCNSettings | None = None, *, run: RunLike | None = None
+) -> Vectors:
+    """Refine `vectors`, by default the run's latest earlier stage, over WordNet and lexicons."""
+    settings, folder = settings or SemGCNSettings(), as_run(run)
+    source = current_stages(folder, before="semgcn")[-1] if vectors is None else vectors
+    held_out = _held_out_pairs(settings)
+    with scratch_folder(folder):
+        graph = WordGraph(load(source, folder, settings).vectors)
+        wordnet = _fill(graph, settings)
+        facts = {
+            "held_out_edges": graph.hold_out(held_out),
+            "inputs": [fingerprint(Path(path)) for _, path in settings.lexicon_files],
+            "start": origin(source, folder),
+        }
+        sizes = {name: size for name, size in graph.sizes().items() if size}
+        if not sizes:
+            kind = "synonyms" if settings.method == "retrofit" else "related"
+            raise EmptyGraphError(
+                f"No two words of the vectors are {kind} in the graph, so there is nothing to refine with. "
+                "Check --relations; for a language other than English, give --wordnet or --lexicon."
+            )
+        log.info(f"Edges: {', '.join(f'{size:,} {name}' for name, size in sizes.items())}.")
+        return store(folder, "semgcn", fit_semgcn(graph, wordnet, settings), settings, **facts)
+
+
+def _held_out_pairs(settings: SemGCNSettings) -> list[tuple[str, str]]:
+    if not settings.hold_out:
+        return []
+    suites = Store(settings.data_dir)
+    benchmarks, missing = suites.load_all(settings.hold_out, None, settings.encoding, settings.score_column)
+    if missing:
+        raise EmbedtoolError(f"--hold-out needs every suite that it names. {describe_missing(missing)}")
+    return [pair for benchmark in benchmarks for pairs in benchmark.item_pairs() for pair in pairs]
+
+
+def _fill(graph: WordGraph, settings: SemGCNSettings) -> WordNet | None:
+    def is_used(relation: str) -> bool:
+        return settings.method != "retrofit" or relation == "synonym"
+
+    relations = list(filter(is_used, settings.relations))
+    for relation, path in settings.lexicon_files:
+        pairs = read_lexicon(Path(path), settings.encoding)
+        if not is_used(relation):
+            log.warning(f"Retrofitting uses only synonyms, so {path} is ignored.")
+        elif found := graph.add_pairs(relation, pairs, relations):
+            log.info(f"{path}: both words have a vector in {found:,} of {len(pairs):,} pairs.")
+        else:
+            log.warning(f"{path}: none of its {len(pairs):,} pairs has a vector for both words.")
+    if settings.wordnet == "none":
+        return None
+    if settings.wordnet is None:
+        wordnet = WordNet.bundled()
+    else:
+        from embedtool.graphs.wordnet_reader import read_wordnet
+
+        wordnet = read_wordnet(Path(settings.wordnet))
+    graph.add_wordnet(wordnet, relations)
+    return wordnet

@@ -1,0 +1,1 @@
+"""SemGCN and retrofitting: refining vectors over a graph of word relations."""

@@ -1,0 +1,109 @@
+"""The directed graph of a vocabulary: a sparse matrix a relation.
+
+Entry (i, j) of `hypernym` says that word j is a hypernym of word i, and carries j's message to i.
+Its value is the chance that the two words are used in the senses that are so related.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from embedtool.arrays import Array
+from embedtool.errors import EmbedtoolError
+from embedtool.graphs.wordnet import LEMMA, SYNSET, WordNet
+from embedtool.settings import RELATIONS
+from embedtool.vectors import Vectors
+
+Sparse: TypeAlias = csr_array
+_INVERSE = {"synonym": "synonym", "antonym": "antonym", "hypernym": "hyponym", "hyponym": "hypernym"}
+
+
+class EmptyGraphError(EmbedtoolError):
+    """No relation joins two words of the vocabulary."""
+
+
+def sparse(values: Array | float, rows: Array, columns: Array, shape: tuple[int, int]) -> Sparse:
+    """Repeated entries are summed."""
+    return csr_array((np.broadcast_to(np.asarray(values, np.float64), len(rows)), (rows, columns)), shape=shape)
+
+
+def scale_rows(matrix: Sparse, factors: Array) -> Sparse:
+    return csr_array(matrix.multiply(factors[:, None]))
+
+
+class WordGraph:
+    def __init__(self, vectors: Vectors) -> None:
+        self.vectors, self.shape = vectors, (len(vectors), len(vectors))
+        self.relations = {name: csr_array(self.shape) for name in RELATIONS}
+        self.from_lexicon = np.zeros(len(vectors), bool)
+        self._folded: dict[str, int] = {}
+        firsts = (self._folded.setdefault(word.casefold(), row) for row, word in enumerate(vectors.words))
+        self._first_variant = np.fromiter(firsts, np.int64, len(vectors))
+
+    def row(self, word: str) -> int:
+        """The key itself, or else the first that differs only in case or in spaces for underscores; or -1."""
+        for key in (word, word.replace(" ", "_"), word.replace("_", " ")):
+            if (row := self.vectors.index.get(key, self._folded.get(key.casefold()))) is not None:
+                return row
+        return -1
+
+    def _rows(self, pairs: Iterable[tuple[str, str]]) -> Array:
+        rows = np.array([(self.row(first), self.row(second)) for first, second in pairs], np.int64).reshape(-1, 2)
+        known: Array = rows[(rows >= 0).all(axis=1) & (rows[:, 0] != rows[:, 1])].T
+        return known
+
+    def add_wordnet(self, wordnet: WordNet, relations: Sequence[str]) -> None:
+        words = np.array([self.row(lemma) for lemma in wordnet.lemmas], np.int64)[wordnet.senses[LEMMA]]
+        senses, synsets = np.flatnonzero(words >= 0), wordnet.senses[SYNSET]
+        evidence, count = wordnet.evidence[senses], int(synsets.max(initial=0)) + 1
+        chances = evidence / np.bincount(words[senses], evidence)[words[senses]]
+        to_sense = sparse(chances, words[senses], senses, (self.shape[0], len(words)))
+        to_synset = sparse(chances, words[senses], synsets[senses], (self.shape[0], count))
+        hypernyms = to_synset @ sparse(1, *wordnet.hypernyms, (count, count)) @ to_synset.T
+        antonyms = to_sense @ sparse(1, *wordnet.antonyms, (len(words), len(words))) @ to_sense.T
+        found = {
+            "synonym": to_synset @ to_synset.T,
+            "antonym": antonyms.maximum(antonyms.T),
+            "hypernym": hypernyms,
+            "hyponym": hypernyms.T,
+        }
+        for name in relations:
+            edges = found[name].tocoo()
+            keep = edges.row != edges.col
+            self._add(name, sparse(edges.data[keep], edges.row[keep], edges.col[keep], self.shape))
+
+    def add_pairs(self, relation: str, pairs: list[tuple[str, str]], relations: Sequence[str]) -> int:
+        """Add certain edges, and their inverses. Returns how many of the pairs the vocabulary has."""
+        rows = self._rows(pairs)
+        edges = sparse(1, *rows, self.shape).minimum(1)
+        self._add(relation, edges)
+        if _INVERSE[relation] in (relation, *relations):
+            self._add(_INVERSE[relation], edges.T)
+        self.from_lexicon[rows.ravel()] = True
+        return int(rows.shape[1])
+
+    def _add(self, relation: str, edges: Sparse) -> None:
+        self.relations[relation] = csr_array(self.relations[relation].maximum(edges))
+
+    def hold_out(self, pairs: Iterable[tuple[str, str]]) -> int:
+        """Remove the pairs from every relation, in both directions and any case. Returns the edges lost."""
+        first, second = self._first_variant[self._rows(pairs)]
+        size, before = self.shape[0], sum(self.sizes().values())
+        banned = np.concatenate([first * size + second, second * size + first])
+        for name, matrix in self.relations.items():
+            edges = matrix.tocoo()
+            keep = ~np.isin(self._first_variant[edges.row] * size + self._first_variant[edges.col], banned)
+            self.relations[name] = sparse(edges.data[keep], edges.row[keep], edges.col[keep], self.shape)
+        return before - sum(self.sizes().values())
+
+    def sizes(self) -> dict[str, int]:
+        return {name: int(matrix.nnz) for name, matrix in self.relations.items()}
+
+    def pairs(self) -> Array:
+        """(2, pairs): the rows that any relation joins, each pair once."""
+        joined = sum(self.relations.values(), csr_array(self.shape))
+        edges = (joined + joined.T).tocoo()
+        pairs: Array = np.stack([edges.row, edges.col]).astype(np.int32)[:, edges.row < edges.col]
+        return pairs

@@ -1,0 +1,106 @@
+"""SemGCN's layer and its two losses."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from embedtool.arrays import Array
+from embedtool.devices import torch_device
+from embedtool.graphs.layer import GatedLayer
+from embedtool.graphs.semgcn.neighbours import EDGE_TYPES, Neighbours
+from embedtool.graphs.table import Table
+from embedtool.progress import check_loss, log
+from embedtool.settings import SemGCNSettings
+
+_BATCH = 1024
+_FEWEST_STEPS = 20  # of an epoch, so that a small lexicon is trained too
+_NEGATIVES = 256
+_TEMPERATURE = 0.15
+_REPULSION = 2.0
+_LAYER_RATE = 1e-3
+
+
+class SemGCN:
+    """`start` has a unit row a node, and stays frozen. A copy of it is the layer's trained input."""
+
+    def __init__(self, start: Array, graph: Neighbours, settings: SemGCNSettings) -> None:
+        self.graph, self.settings, self.device = graph, settings, torch_device(settings.device)
+        self.random = np.random.default_rng(settings.seed)
+        self.start = self._tensor(start)
+        self.inputs = Table(self.start.clone())
+        types = 1 if settings.shared_weights else len(EDGE_TYPES)
+        self.layer = GatedLayer(start.shape[1], types, gates=settings.gates).to(self.device)
+        if settings.loss == "attract" and settings.self_loop and not settings.shared_weights:
+            self.layer.weight.data[EDGE_TYPES.index("antonym")] = 0
+        self.optimizer = torch.optim.Adam(self.layer.parameters())
+
+    def _tensor(self, array: Array) -> Tensor:
+        tensor = torch.as_tensor(array, device=self.device)
+        return tensor if tensor.is_floating_point() else tensor.long()
+
+    def outputs(self, nodes: Array) -> Tensor:
+        """The layer's unit outputs. A node that no edge reaches keeps its start."""
+        sources, targets, types, weights = map(self._tensor, self.graph.edges(nodes))
+        rows, slots = self.inputs.take(sources)
+        types = torch.zeros_like(types) if self.settings.shared_weights else types
+        hidden = self.layer(rows, torch.stack([slots, targets]), types, weights, len(nodes))
+        is_reached = torch.bincount(targets, minlength=len(nodes)) > 0
+        return functional.normalize(torch.where(is_reached[:, None], hidden, self.start[self._tensor(nodes)]))
+
+    def _predict_loss(self, nodes: Array) -> Tensor:
+        """The paper's: each output picks its own word's frozen vector among sampled others."""
+        negatives = self.random.integers(self.graph.size, size=_NEGATIVES)
+        words, others = self._tensor(nodes), self._tensor(negatives)
+        is_same = words[:, None] == others
+        return _contrast(self.outputs(nodes), self.start[words], self.start[others], is_same).mean()
+
+    def _attract_loss(self, nodes: Array) -> Tensor:
+        partners, certainty = self.graph.partners(nodes, self.random)
+        antonyms = self.graph.antonyms
+        opposed = antonyms[:, self.random.permutation(antonyms.shape[1])[: len(nodes) // 4 + 1]]
+        everyone = np.concatenate([nodes, partners, *opposed])
+        hidden = self.outputs(everyone)
+        own, close, first, second = hidden.split([len(nodes), len(nodes), opposed.shape[1], opposed.shape[1]])
+        others = self._tensor(partners[:_NEGATIVES])
+        is_related = (self._tensor(nodes)[:, None] == others) | (self._tensor(partners)[:, None] == others)
+        attraction = (self._tensor(certainty) * _contrast(own, close, close[:_NEGATIVES], is_related)).sum()
+        repulsion = (first * second).sum(1).relu().sum()
+        drift = (1 - (own * self.start[self._tensor(nodes)]).sum(1)).sum()
+        return (attraction + _REPULSION * self.settings.anchor * repulsion + self.settings.anchor * drift) / len(nodes)
+
+    def _batches(self) -> Iterator[Array]:
+        size = self.graph.size
+        passes = -(-_FEWEST_STEPS // -(-size // _BATCH))
+        for _ in range(passes):
+            yield from np.array_split(self.random.permutation(size), -(-size // _BATCH))
+
+    def epoch(self, epoch: int) -> float:
+        """The mean loss of a word."""
+        settings, batches, losses = self.settings, list(self._batches()), []
+        for step, nodes in enumerate(batches):
+            decay = 1 - (epoch + step / len(batches)) / settings.epochs
+            self.optimizer.zero_grad()
+            loss = self._attract_loss(nodes) if settings.loss == "attract" else self._predict_loss(nodes)
+            loss.backward()
+            self.optimizer.param_groups[0]["lr"] = decay * _LAYER_RATE
+            self.optimizer.step()
+            self.inputs.update(decay * settings.learning_rate)
+            losses.append(loss.item())
+            check_loss(losses[-1], "SemGCN")
+        log.info(f"SemGCN epoch {epoch + 1}/{settings.epochs}: loss {np.mean(losses):.4f}")
+        return float(np.mean(losses))
+
+    @torch.no_grad()
+    def refined(self) -> Array:
+        parts = np.array_split(np.arange(self.graph.size), self.graph.size // (4 * _BATCH) + 1)
+        return torch.cat([self.outputs(nodes) for nodes in parts]).cpu().numpy()
+
+
+def _contrast(queries: Tensor, positives: Tensor, negatives: Tensor, is_excluded: Tensor) -> Tensor:
+    """The sampled softmax loss of each query's positive, over cosines."""
+    true_scores = (queries * positives).sum(1, keepdim=True)
+    scores = torch.cat([true_scores, (queries @ negatives.T).masked_fill(is_excluded, -torch.inf)], 1)
+    return -(scores / _TEMPERATURE).log_softmax(1)[:, 0]

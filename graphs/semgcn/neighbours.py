@@ -1,0 +1,63 @@
+"""The graph in the form that training samples from. Nodes are the words that have an edge."""
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array, hstack
+
+from embedtool.arrays import Array
+from embedtool.graphs.semgcn.graph import Sparse, WordGraph, scale_rows, sparse
+from embedtool.settings import RELATIONS, SemGCNSettings
+
+EDGE_TYPES = (*RELATIONS, "self")
+# How much each relation counts at the start, as a message and as a pair to attract.
+MESSAGE = {"synonym": 0.5, "antonym": 0.5, "hypernym": 0.5, "hyponym": 0.5}
+ATTRACTION = {"synonym": 1.0, "hypernym": 0.3, "hyponym": 0.3}
+_MOST_NEIGHBOURS = 12  # of one relation, in the layer
+_DOUBT = 0.3  # edges whose weights sum to this count half
+_POWER = 0.5
+
+
+class Neighbours:
+    def __init__(self, graph: WordGraph, settings: SemGCNSettings) -> None:
+        self.rows = np.unique(graph.pairs())  # of each node, in the vocabulary
+        self.size = len(self.rows)
+        power = _POWER if settings.sense_weights else 0
+        weights = {name: csr_array(matrix[self.rows][:, self.rows]) for name, matrix in graph.relations.items()}
+        for matrix in weights.values():
+            matrix.data **= power
+        doubt = _DOUBT if settings.sense_weights else 0
+        blocks = [MESSAGE[name] * _averaging(_strongest(weights[name]), doubt) for name in RELATIONS]
+        # Column t · size + j of row i is the edge of type t from node j.
+        self._incoming = csr_array(hstack([*blocks, *[eye_array(self.size)] * settings.self_loop]))
+        close = sum(share * weights[name] for name, share in ATTRACTION.items())
+        # Many opposites share a hypernym, and a few share a sense.
+        self._close = _averaging(csr_array(close - close.multiply(weights["antonym"] > 0)), doubt)
+        self._cumulative, self._close_totals = np.cumsum(self._close.data), self._close.sum(axis=1)
+        opposites = weights["antonym"].tocoo()
+        self.antonyms: Array = np.stack([opposites.row, opposites.col])[:, opposites.row < opposites.col]
+
+    def edges(self, nodes: Array) -> tuple[Array, Array, Array, Array]:
+        """The edges into `nodes`, sorted by type: source, place of the target in `nodes`, type, weight."""
+        edges = self._incoming[nodes].tocoo()
+        types, sources = np.divmod(edges.col, self.size)
+        order = np.argsort(types.astype(np.int8), kind="stable")
+        return sources[order], edges.row[order], types[order], edges.data[order].astype(np.float32)
+
+    def partners(self, nodes: Array, random: np.random.Generator) -> tuple[Array, Array]:
+        """For each node, a close word drawn by weight and how sure its edges are; itself and 0 if none."""
+        starts, ends, totals = self._close.indptr[nodes], self._close.indptr[nodes + 1], self._close_totals[nodes]
+        partners, has = nodes.copy(), ends > starts
+        points = self._cumulative[ends[has] - 1] - random.random(has.sum()) * totals[has]
+        chosen = np.clip(np.searchsorted(self._cumulative, points), starts[has], ends[has] - 1)
+        partners[has] = self._close.indices[chosen]
+        return partners, totals.astype(np.float32)
+
+
+def _strongest(matrix: Sparse) -> Sparse:
+    edges = matrix.tocoo()
+    order = np.lexsort((edges.col, -edges.data, edges.row))
+    keep = order[np.arange(len(order)) - matrix.indptr[edges.row[order]] < _MOST_NEIGHBOURS]
+    return sparse(edges.data[keep], edges.row[keep], edges.col[keep], matrix.shape)
+
+
+def _averaging(matrix: Sparse, doubt: float) -> Sparse:
+    return scale_rows(matrix, 1 / np.maximum(matrix.sum(axis=1) + doubt, 1e-12))

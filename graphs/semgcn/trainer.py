@@ -1,0 +1,68 @@
+"""From start vectors and their graph to refined vectors."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from embedtool.arrays import Array, common_direction, row_norms, unit_rows
+from embedtool.graphs.semgcn.graph import Sparse, WordGraph
+from embedtool.graphs.semgcn.neighbours import Neighbours
+from embedtool.graphs.semgcn.retrofit import retrofit
+from embedtool.graphs.semgcn.spread import spread
+from embedtool.graphs.wordnet import WordNet
+from embedtool.resources import check_memory
+from embedtool.run import Trained
+from embedtool.settings import SemGCNSettings
+from embedtool.vectors import Vectors
+
+
+def fit_semgcn(graph: WordGraph, wordnet: WordNet | None, settings: SemGCNSettings) -> Trained:
+    start, started = graph.vectors, time.perf_counter()
+    check_memory(5 * start.matrix.nbytes, f"Refining {len(start):,} words of {start.dim} dimensions")
+    losses: list[float] = []
+    weights: dict[str, Array] = {}
+    if settings.method == "retrofit":
+        matrix = retrofit(start.matrix, graph.relations["synonym"])
+    else:
+        matrix, losses, weights = _train(graph, wordnet, settings)
+    pairs = graph.pairs()
+    record: dict[str, Any] = {
+        "losses": losses,
+        "train_seconds": time.perf_counter() - started,
+        "graph_words": len(np.unique(pairs)),
+        "edges": graph.sizes(),
+        "mean_cosines": {
+            name: {"before": _mean_cosine(start.matrix, edges), "after": _mean_cosine(matrix, edges)}
+            for name, edges in graph.relations.items()
+            if edges.nnz
+        },
+    }
+    return Trained(Vectors(start.words, matrix, start.counts), record, {"edges": pairs, **weights})
+
+
+def _train(
+    graph: WordGraph, wordnet: WordNet | None, settings: SemGCNSettings
+) -> tuple[Array, list[float], dict[str, Array]]:
+    """Training changes directions. Each word keeps the length of its start vector."""
+    from embedtool.devices import torch_scope
+    from embedtool.graphs.semgcn.model import SemGCN
+
+    units = unit_rows(graph.vectors.matrix)
+    start, neighbours = unit_rows(units - common_direction(units)), Neighbours(graph, settings)
+    rows = neighbours.rows
+    with torch_scope(settings.seed, settings.threads):
+        model = SemGCN(start[rows], neighbours, settings)
+        losses = [model.epoch(epoch) for epoch in range(settings.epochs)]
+        refined = model.refined()
+    if settings.spread:
+        start += spread(start, rows, refined - start[rows], graph, wordnet)
+    else:
+        start[rows] = refined
+    weights = {f"layer.{name}": value.cpu().numpy() for name, value in model.layer.state_dict().items()}
+    return unit_rows(start) * row_norms(graph.vectors.matrix)[:, None], losses, weights
+
+
+def _mean_cosine(matrix: Array, edges: Sparse) -> float:
+    units = unit_rows(matrix)
+    return float(np.einsum("ij,ij->", units, (edges > 0).astype(np.float32) @ units, dtype=np.float64) / edges.nnz)
