@@ -98,14 +98,16 @@ class SynGCNSettings(VectorFileSettings):
             "decay": False,
             "layer_init": "xavier",
             "topical": 0.0,
+            "output_weight": 0.0,
             "centre": False,
         }
     }
 
-    epochs: int = option(3, "passes over the parses", low=1, high=100_000)
+    epochs: int = option(8, "passes over the parses", low=1, high=100_000)
     topical: float = option(
-        0.3, "share of the start vectors in the result: 0 is purely syntactic, 1 purely topical", high=1
+        0.25, "share of the start vectors in the result: 0 is purely syntactic, 1 purely topical", high=1
     )
+    output_weight: float = option(0.5, "weight of a word's output vector in the result, beside 1 for its input")
     centre: bool = option(True, "remove the direction that all trained vectors share")
     random_start: bool = option(False, "start from random vectors unless --init is given")
     min_count: int = option(5, "a word with no start vector needs this many occurrences", low=1)
@@ -115,11 +117,11 @@ class SynGCNSettings(VectorFileSettings):
     gates: bool = option(True, "let each edge's gate discount it")
     activation: str = option("none", "function applied to a layer's sum", choices=("none", "relu", "tanh"))
     shared_weights: bool = option(False, "one set of weights for all labels")
-    negative: int = option(64, "negative samples", low=1, high=8192)
-    negative_group: int = option(96, "words that share one set of negatives", low=1, high=8192)
+    negative: int = option(256, "negative samples", low=1, high=8192)
+    negative_group: int = option(192, "words that share one set of negatives", low=1, high=8192)
     sample: float = option(1e-4, "frequency above which predicted words are subsampled", high=0.999)
     optimizer: str = option("adagrad", "optimiser of the word vectors", choices=("adagrad", "adam"))
-    learning_rate: float = option(0.1, "first rate of the word vectors", low=1e-9)
+    learning_rate: float = option(0.15, "first rate of the word vectors", low=1e-9)
     layer_learning_rate: float = option(1e-3, "first rate of the layers, which use Adam")
     decay: bool = option(True, "lower both rates linearly to 0")
     layer_init: str = option("identity", "first weights of the layers", choices=("identity", "xavier"))

@@ -43,9 +43,9 @@ class _FloatsModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, kind.llvm)
 
 
-def aligned_rows(rows: int, dim: int) -> Array:
-    """A zero matrix whose rows start on cache lines and have room for `dim` values."""
-    stride = -(-dim // WIDE) * WIDE
+def aligned_rows(rows: int, dim: int, multiple: int = WIDE) -> Array:
+    """A zero matrix that starts on a cache line, with rows of `dim` values padded to a `multiple`."""
+    stride = -(-dim // multiple) * multiple
     memory = np.zeros(rows * stride + WIDE, np.float32)
     start = -memory.ctypes.data % (4 * WIDE) // 4
     return memory[start : start + rows * stride].reshape(rows, stride)

@@ -8,9 +8,11 @@ import numpy as np
 from embedtool.arrays import Array
 from embedtool.graphs.syngcn import kernels
 from embedtool.graphs.syngcn.batches import Batch
+from embedtool.graphs.syngcn.softmax import sampled_softmax
+from embedtool.graphs.syngcn.updates import adagrad_rows, adam_types
 from embedtool.graphs.syngcn.weights import ADAGRAD_START, Weights
 from embedtool.settings import SynGCNSettings
-from embedtool.simd import WIDE, aligned_rows
+from embedtool.simd import LANES, aligned_rows
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Gradients:
     """Of the summed loss. The arrays belong to the calling thread, and its next batch reuses them."""
 
     loss: float
+    messages: int
     input_rows: Array
     inputs: Array
     output_rows: Array
@@ -30,23 +33,28 @@ class _Workspace(threading.local):
         self.width = width = layer.shape[2]
         self.slot_of = np.full(words, -1, np.int32)
         self.layer_gradient = _aligned(*layer.shape)
-        self.tiles, self.product = _aligned(3, kernels.TILE, width), aligned_rows(width, width)
-        group, negatives = settings.negative_group, -(-settings.negative // WIDE) * WIDE
-        self.softmax = (aligned_rows(group, negatives), *_aligned(2, negatives, width), aligned_rows(group, width))
+        self.tiles, self.product = _aligned(3, kernels.TILE, width), _rows(width, width)
+        group, negatives = settings.negative_group, -(-settings.negative // LANES) * LANES
+        self.softmax = (_rows(group, negatives), *_aligned(2, negatives, width), _rows(group, width))
         self._buffers: dict[str, Array] = {}
 
     def rows(self, name: str, count: int) -> Array:
         if name not in self._buffers or len(self._buffers[name]) < count:
-            self._buffers[name] = aligned_rows(2 * count, self.width)
+            self._buffers[name] = _rows(2 * count, self.width)
         return self._buffers[name][:count]
 
 
+def _rows(count: int, dim: int) -> Array:
+    """Padded no more than the registers need, since the products' cost grows with the width squared."""
+    return aligned_rows(count, dim, LANES)
+
+
 def _aligned(count: int, rows: int, width: int) -> Array:
-    return aligned_rows(count * rows, width).reshape(count, rows, width)
+    return _rows(count * rows, width).reshape(count, rows, width)
 
 
 def _padded(matrix: Array) -> Array:
-    padded = aligned_rows(*matrix.shape)
+    padded = _rows(*matrix.shape)
     padded[:, : matrix.shape[1]] = matrix
     return padded
 
@@ -78,7 +86,8 @@ class FusedEngine:
     def gradients(self, batch: Batch) -> Gradients:
         space, activation = self._workspace, self.settings.activation
         hidden = space.rows("hidden", batch.predicted)
-        gates = kernels.forward(self.inputs, self.layer, batch, self.settings.gates, hidden, space.tiles)
+        sent = kernels.share_messages(batch, space.slot_of)
+        gates = kernels.forward(self.inputs, self.layer, sent, self.settings.gates, hidden, space.tiles)
         slope = None
         if activation == "relu":
             slope = np.maximum(hidden, 0, out=hidden) > 0
@@ -88,26 +97,25 @@ class FusedEngine:
         output_words = np.concatenate([batch.words[: batch.predicted], batch.negatives.ravel()])
         output_rows, slots = kernels.number_rows(output_words, space.slot_of)
         outputs = space.rows("outputs", len(output_rows))
-        loss = kernels.sampled_softmax(self.outputs, batch, slots, hidden, outputs, space.softmax)
+        loss = sampled_softmax(self.outputs, batch, slots, hidden, outputs, space.softmax)
         if slope is not None:
             hidden *= slope
 
-        input_rows, slots = kernels.number_rows(batch.words[batch.sources], space.slot_of)
+        input_rows, slots = kernels.number_rows(sent.words, space.slot_of)
         inputs, layer = space.rows("inputs", len(input_rows)), space.layer_gradient
-        kernels.backward(self.inputs, self.layer, batch, gates, hidden, slots, inputs, layer, space.tiles, space.product)
-        return Gradients(loss, input_rows, inputs, output_rows, outputs, layer)
+        kernels.backward(self.inputs, self.layer, sent, gates, hidden, slots, inputs, layer, space.tiles, space.product)
+        return Gradients(loss, len(sent.words), input_rows, inputs, output_rows, outputs, layer)
 
-    def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> float:
-        """Train on one batch at `decay` times the first rates, and return its summed loss."""
+    def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> tuple[float, int]:
         found, rate = self.gradients(batch), decay * self.settings.learning_rate
-        kernels.adagrad_rows(self.outputs, self._squares[1], found.output_rows, found.outputs, rate, self.dim)
+        adagrad_rows(self.outputs, self._squares[1], found.output_rows, found.outputs, rate, self.dim)
         if freeze_inputs:
             found.inputs[:] = 0
         else:
-            kernels.adagrad_rows(self.inputs, self._squares[0], found.input_rows, found.inputs, rate, self.dim)
+            adagrad_rows(self.inputs, self._squares[0], found.input_rows, found.inputs, rate, self.dim)
         layer_rate = decay * self.settings.layer_learning_rate
-        kernels.adam_types(self.layer, self._moments, self._steps, found.layer, batch.types, layer_rate)
-        return found.loss
+        adam_types(self.layer, self._moments, self._steps, found.layer, batch.types, layer_rate)
+        return found.loss, found.messages
 
     def weights(self) -> Weights:
         return Weights(self.inputs[:, : self.dim], self.outputs[:, : self.dim], unpack_layer(self.layer, self.dim))

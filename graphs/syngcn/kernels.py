@@ -4,18 +4,26 @@ Rows are padded with zeros to a common width. `layer[t]` holds edge type t's par
 W, then b, then u, then a row that starts with c. Work goes in tiles that stay in the core's cache.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from embedtool.arrays import Array
 from embedtool.graphs.syngcn.batches import Batch
-from embedtool.graphs.syngcn.rows import add, assign, clear, dot, fetch
+from embedtool.graphs.syngcn.rows import AHEAD, add, assign, clear, dot, fetch
 from embedtool.jit import inlined, kernel
-from embedtool.simd import LANES, exp_nonpositive, largest, load, maximum, store, total, zeros
 
-TILE = 96
+TILE = 192
 EXTRA_ROWS = 3
-_AHEAD = 6  # how many rows ahead to prefetch
-_IMPOSSIBLE = -1e30
+
+
+class Messages(NamedTuple):
+    """A message depends only on its word and edge type, so the edges that share both compute it once."""
+
+    words: Array
+    types: Array  # sorted
+    firsts: Array  # message m goes to targets[firsts[m] : firsts[m + 1]]
+    targets: Array
 
 
 @inlined
@@ -42,94 +50,57 @@ def number_rows(words: Array, slot_of: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def forward(inputs: Array, layer: Array, batch: Batch, gated: bool, hidden: Array, tiles: Array) -> Array:
-    """Fill `hidden` with the layer's output before the activation, and return each edge's gate."""
-    width, words = inputs.shape[1], batch.words[batch.sources]
-    gates = np.ones(len(words), np.float32)
-    for node in range(batch.predicted):
-        clear(hidden, node)
-    start = 0
-    while start < len(words):
-        end = _tile_end(batch.types, start)
-        weights, x, messages = layer[batch.types[start]], tiles[0, : end - start], tiles[1, : end - start]
-        for edge in range(start, end):
-            fetch(inputs, words[min(edge + _AHEAD, len(words) - 1)])
-            assign(x, edge - start, 1, inputs, words[edge])
-            if gated:
-                gates[edge] = 1 / (1 + np.exp(-dot(inputs, words[edge], weights, width + 1) - weights[width + 2, 0]))
-        np.dot(x, weights[:width], messages)
-        for edge in range(start, end):
-            fetch(hidden, batch.targets[min(edge + _AHEAD, len(words) - 1)])
-            add(messages, edge - start, 1, weights, width)
-            add(hidden, batch.targets[edge], gates[edge], messages, edge - start)
-        start = end
-    return gates
-
-
-@inlined
-def _softmax_row(scores: Array, row: int, true_score: float) -> tuple[float, float]:
-    """Turn the negatives' scores into probabilities. Returns the loss and the true word's probability."""
-    first, last = row * scores.shape[1], (row + 1) * scores.shape[1]
-    highest = zeros() + true_score
-    for position in range(first, last, LANES):
-        highest = maximum(load(scores, position), highest)
-    top, powers = largest(highest), zeros()
-    for position in range(first, last, LANES):
-        power = exp_nonpositive(load(scores, position) - top)
-        store(scores, position, power)
-        powers += power
-    true_power = np.exp(max(true_score - top, np.float32(-30)))
-    normaliser = total(powers) + true_power
-    assign(scores, row, 1 / normaliser, scores, row)
-    return np.log(normaliser) + top - true_score, true_power / normaliser
+def share_messages(batch: Batch, slot_of: Array) -> Messages:
+    edges = len(batch.types)
+    words, types, message_of = np.empty(edges, np.int32), np.empty(edges, np.int32), np.empty(edges, np.int32)
+    firsts, count = np.zeros(edges + 1, np.int32), 0
+    for edge in range(edges):
+        word = batch.words[batch.sources[edge]]
+        if slot_of[word] < 0 or types[slot_of[word]] != batch.types[edge]:
+            slot_of[word], words[count], types[count] = count, word, batch.types[edge]
+            count += 1
+        message_of[edge] = slot_of[word]
+        firsts[slot_of[word]] += 1
+    slot_of[words[:count]] = -1
+    ends, targets = np.cumsum(firsts[: count + 1]), np.empty(edges, np.int32)
+    for edge in range(edges):
+        ends[message_of[edge]] -= 1
+        targets[ends[message_of[edge]]] = batch.targets[edge]
+    return Messages(words[:count], types[:count], ends, targets)
 
 
 @kernel
-def sampled_softmax(
-    outputs: Array, batch: Batch, slots: Array, hidden: Array, output_gradient: Array, scratch: tuple[Array, ...]
-) -> float:
-    """Return the summed loss, replace `hidden` by its gradient, and add to `output_gradient`.
-
-    `slots` gives the gradient's row for each predicted word and then for each negative.
-    """
-    all_scores, negative_rows, negative_gradient, all_changes = scratch
-    count, loss = batch.negatives.shape[1], 0.0
-    true_errors = np.empty(batch.group, np.float32)
-    for group in range(len(batch.negatives)):
-        start, end = group * batch.group, min((group + 1) * batch.group, batch.predicted)
-        negatives, h = batch.negatives[group], hidden[start:end]
-        scores, changes = all_scores[: len(h)], all_changes[: len(h)]
-        for k in range(count):
-            fetch(outputs, negatives[min(k + _AHEAD, count - 1)])
-            assign(negative_rows, k, 1, outputs, negatives[k])
-        np.dot(h, negative_rows.T, scores)
-        for row in range(len(h)):
-            word, ahead = batch.words[start + row], min(start + row + _AHEAD, batch.predicted - 1)
-            fetch(outputs, batch.words[ahead])
-            fetch(output_gradient, slots[ahead])
-            for k in range(count):
-                scores[row, k] = _IMPOSSIBLE if negatives[k] == word else scores[row, k]
-            for k in range(count, scores.shape[1]):
-                scores[row, k] = _IMPOSSIBLE
-            more, probability = _softmax_row(scores, row, dot(h, row, outputs, word))
-            loss += more
-            true_errors[row] = probability - 1
-            add(output_gradient, slots[start + row], true_errors[row], h, row)
-        np.dot(scores.T, h, negative_gradient)
-        for k in range(count):
-            add(output_gradient, slots[batch.predicted + group * count + k], 1, negative_gradient, k)
-        np.dot(scores, negative_rows, changes)
-        for row in range(len(h)):
-            assign(h, row, true_errors[row], outputs, batch.words[start + row])
-            add(h, row, 1, changes, row)
-    return loss
+def forward(inputs: Array, layer: Array, sent: Messages, gated: bool, hidden: Array, tiles: Array) -> Array:
+    """Fill `hidden` with the layer's output before the activation, and return each message's gate."""
+    width, words, targets = inputs.shape[1], sent.words, sent.targets
+    gates = np.ones(len(words), np.float32)
+    for node in range(len(hidden)):
+        clear(hidden, node)
+    start = 0
+    while start < len(words):
+        end = _tile_end(sent.types, start)
+        weights, x, products = layer[sent.types[start]], tiles[0, : end - start], tiles[1, : end - start]
+        for message in range(start, end):
+            fetch(inputs, words[min(message + AHEAD, len(words) - 1)])
+            assign(x, message - start, 1, inputs, words[message])
+            if gated:
+                score = dot(inputs, words[message], weights, width + 1) + weights[width + 2, 0]
+                gates[message] = 1 / (1 + np.exp(-score))
+        np.dot(x, weights[:width], products)
+        for message in range(start, end):
+            add(products, message - start, 1, weights, width)
+            for edge in range(sent.firsts[message], sent.firsts[message + 1]):
+                fetch(hidden, targets[min(edge + AHEAD, len(targets) - 1)])
+                add(hidden, targets[edge], gates[message], products, message - start)
+        start = end
+    return gates
 
 
 @kernel
 def backward(
     inputs: Array,
     layer: Array,
-    batch: Batch,
+    sent: Messages,
     gates: Array,
     hidden_gradient: Array,
     slots: Array,
@@ -138,61 +109,37 @@ def backward(
     tiles: Array,
     product: Array,
 ) -> None:
-    """Add to `input_gradient`, at each edge's slot, and set `layer_gradient` for the types present."""
-    width, words = inputs.shape[1], batch.words[batch.sources]
+    """Add to `input_gradient`, at each message's slot, and set `layer_gradient` for the types present."""
+    width, words, targets = inputs.shape[1], sent.words, sent.targets
     start = 0
     while start < len(words):
-        end, kind = _tile_end(batch.types, start), batch.types[start]
+        end, kind = _tile_end(sent.types, start), sent.types[start]
         weights, gradient = layer[kind], layer_gradient[kind]
         x, incoming, pulled = tiles[0, : end - start], tiles[1, : end - start], tiles[2, : end - start]
-        is_first = start == 0 or batch.types[start - 1] != kind
-        if is_first:
-            gradient[width:] = 0
-        for edge in range(start, end):
-            ahead = min(edge + _AHEAD, len(words) - 1)
-            fetch(inputs, words[ahead])
-            fetch(hidden_gradient, batch.targets[ahead])
-            assign(x, edge - start, 1, inputs, words[edge])
-            assign(incoming, edge - start, gates[edge], hidden_gradient, batch.targets[edge])
+        for message in range(start, end):
+            fetch(inputs, words[min(message + AHEAD, len(words) - 1)])
+            assign(x, message - start, 1, inputs, words[message])
+            clear(incoming, message - start)
+            for edge in range(sent.firsts[message], sent.firsts[message + 1]):
+                fetch(hidden_gradient, targets[min(edge + AHEAD, len(targets) - 1)])
+                add(incoming, message - start, gates[message], hidden_gradient, targets[edge])
         np.dot(incoming, weights[:width].T, pulled)
-        np.dot(x.T, incoming, gradient[:width] if is_first else product)
-        if not is_first:
+        if start == 0 or sent.types[start - 1] != kind:
+            np.dot(x.T, incoming, gradient[:width])
+            for row in range(width, width + EXTRA_ROWS):
+                clear(gradient, row)
+        else:
+            np.dot(x.T, incoming, product)
             for row in range(width):
                 add(gradient, row, 1, product, row)
-        for edge in range(start, end):
-            row = edge - start
-            fetch(input_gradient, slots[min(edge + _AHEAD, len(words) - 1)])
+        for message in range(start, end):
+            row = message - start
+            fetch(input_gradient, slots[min(message + AHEAD, len(words) - 1)])
             # Both products already hold the gate as a factor. Without gates, 1 - gate is 0.
-            gate_error = (1 - gates[edge]) * (dot(pulled, row, x, row) + dot(incoming, row, weights, width))
+            gate_error = (1 - gates[message]) * (dot(pulled, row, x, row) + dot(incoming, row, weights, width))
             add(gradient, width, 1, incoming, row)
             add(gradient, width + 1, gate_error, x, row)
             gradient[width + 2, 0] += gate_error
             add(pulled, row, gate_error, weights, width + 1)
-            add(input_gradient, slots[edge], 1, pulled, row)
+            add(input_gradient, slots[message], 1, pulled, row)
         start = end
-
-
-@kernel
-def adagrad_rows(matrix: Array, squares: Array, rows: Array, gradient: Array, rate: float, dim: int) -> None:
-    """Adagrad with one accumulator a row. It leaves `gradient` zero for the next batch."""
-    for slot in range(len(rows)):
-        fetch(matrix, rows[min(slot + _AHEAD, len(rows) - 1)])
-        square = squares[rows[slot]] + dot(gradient, slot, gradient, slot) / np.float32(dim)
-        squares[rows[slot]] = square
-        add(matrix, rows[slot], -rate / np.sqrt(square), gradient, slot)
-        clear(gradient, slot)
-
-
-@kernel
-def adam_types(layer: Array, moments: Array, steps: Array, gradient: Array, types: Array, rate: float) -> None:
-    """Adam on the parameters of the edge types present."""
-    for kind in np.flatnonzero(np.bincount(types)):
-        steps[kind] += 1
-        size = np.float32(rate * np.sqrt(1 - 0.999 ** steps[kind]) / (1 - 0.9 ** steps[kind]))
-        values, g = layer[kind].ravel(), gradient[kind].ravel()
-        means, squares = moments[0, kind].ravel(), moments[1, kind].ravel()
-        for i in range(len(values)):
-            mean = np.float32(0.9) * means[i] + np.float32(0.1) * g[i]
-            square = np.float32(0.999) * squares[i] + np.float32(0.001) * g[i] * g[i]
-            means[i], squares[i] = mean, square
-            values[i] -= size * mean / np.sqrt(square + np.float32(1e-12))

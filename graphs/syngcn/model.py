@@ -82,7 +82,7 @@ class TorchEngine:
         true_slots, negative_slots = slots[: batch.predicted], slots[batch.predicted :].view_as(negatives)
         return sampled_softmax(hidden, output_rows, true_slots, negative_slots, batch.group)
 
-    def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> float:
+    def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> tuple[float, int]:
         self.optimizer.zero_grad()
         loss = self.loss(batch)
         loss.backward()
@@ -90,7 +90,7 @@ class TorchEngine:
         self.optimizer.step()
         for table in [self.outputs] if freeze_inputs else [self.outputs, self.inputs]:
             table.update(decay * self.settings.learning_rate)
-        return loss.item()
+        return loss.item(), len(batch.types)
 
     def weights(self) -> Weights:
         layers = {name: value.cpu().numpy() for name, value in self.model.state_dict().items()}

@@ -8,6 +8,8 @@ from embedtool.arrays import Array
 from embedtool.jit import inlined
 from embedtool.simd import LANES, WIDE, load, prefetch, store, total, zeros
 
+AHEAD = 6  # how many rows ahead to prefetch
+
 
 @inlined
 def dot(first: Array, first_row: int, second: Array, second_row: int) -> Any:

@@ -1,10 +1,10 @@
-"""SynGCN's vocabulary and first weights, and how its result is joined to the start vectors."""
+"""SynGCN's vocabulary and first weights."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from embedtool.arrays import Array, common_direction, row_norms
+from embedtool.arrays import Array, row_norms
 from embedtool.corpus.encoder import choose_vocabulary
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.syngcn.parses import Parses
@@ -64,20 +64,3 @@ def first_weights(vocabulary: Vocabulary, start: Trained | None, settings: SynGC
         inputs[: vocabulary.started] = start.vectors.matrix * np.float32(training_scale(start))
         outputs[: vocabulary.started] = start.arrays.get("output", 0)
     return Weights(inputs, outputs)
-
-
-def final_vectors(inputs: Array, vocabulary: Vocabulary, start: Trained | None, settings: SynGCNSettings) -> Vectors:
-    """Mix in the start and centre. Words that the parses lack keep their start vectors exactly."""
-    matrix, seen = inputs / np.float32(training_scale(start)), vocabulary.counts > 0
-    if start:
-        begun = matrix[: vocabulary.started]
-        begun += np.float32(settings.topical) * (start.vectors.matrix - begun)
-    if settings.centre:
-        matrix[seen] -= common_direction(matrix[seen])
-    counts = vocabulary.counts.copy()
-    if start:
-        unseen = np.flatnonzero(~seen)
-        matrix[unseen] = start.vectors.matrix[unseen]
-        if start.vectors.counts is not None:
-            counts[: vocabulary.started] = start.vectors.counts
-    return Vectors(vocabulary.words, matrix, counts if counts.all() else None)

@@ -12,21 +12,22 @@ from threadpoolctl import threadpool_limits
 from embedtool.arrays import Array
 from embedtool.graphs.syngcn.batches import Batch, Batcher
 from embedtool.graphs.syngcn.parses import Parses
-from embedtool.graphs.syngcn.start import choose_words, final_vectors, first_weights
+from embedtool.graphs.syngcn.result import final_vectors
+from embedtool.graphs.syngcn.start import choose_words, first_weights
 from embedtool.graphs.syngcn.weights import Engine, Weights
 from embedtool.progress import check_loss, log, progress
 from embedtool.run import Trained
 from embedtool.settings import SynGCNSettings
 from embedtool.workers import thread_count, threaded_map
 
-_BATCH_SPANS = 64
+_BATCH_SPANS = 128
 _FEWEST_BATCHES = 200  # a small corpus gets smaller batches, so that an epoch still has many steps
 
 
 class _Epochs:
     def __init__(self, batcher: Batcher, engine: Engine, settings: SynGCNSettings) -> None:
         self.batcher, self.engine, self.settings = batcher, engine, settings
-        self.predictions = self.edges = 0
+        self.predictions = self.messages = 0
 
     def _jobs(self, epoch: int) -> Iterator[tuple[Array, int, float]]:
         """The spans, seed and rate decay of each batch. Epoch 0 fits the output matrix."""
@@ -37,13 +38,16 @@ class _Epochs:
             done = max(epoch - 1 + first / len(spans), 0) / self.settings.epochs
             yield spans[first : first + step], int(random.integers(1 << 62)), 1 - done * self.settings.decay
 
-    def _results(self, epoch: int) -> Iterator[tuple[float, Batch, int]]:
+    def _results(self, epoch: int) -> Iterator[tuple[float, int, int, int]]:
+        """The loss, messages, predicted words and tokens of each batch."""
+
         def prepare(job: tuple[Array, int, float]) -> tuple[Batch, float, int]:
             spans, seed, decay = job
             return self.batcher.batch(spans, seed), decay, int(np.diff(spans).sum())
 
-        def train(batch: Batch, decay: float, tokens: int) -> tuple[float, Batch, int]:
-            return self.engine.step(batch, decay, epoch == 0) if batch.predicted else 0.0, batch, tokens
+        def train(batch: Batch, decay: float, tokens: int) -> tuple[float, int, int, int]:
+            loss, messages = self.engine.step(batch, decay, epoch == 0) if batch.predicted else (0.0, 0)
+            return loss, messages, batch.predicted, tokens
 
         if self.settings.is_fused:
             threads = thread_count(self.settings.threads)
@@ -57,10 +61,10 @@ class _Epochs:
         tokens, started = len(self.batcher.parses.forms), time.perf_counter()
         loss, predictions = 0.0, 0
         with progress(title, tokens, "words") as advance:
-            for batch_loss, batch, batch_tokens in self._results(epoch):
+            for batch_loss, messages, predicted, batch_tokens in self._results(epoch):
                 check_loss(batch_loss, "SynGCN")
-                loss, predictions = loss + batch_loss, predictions + batch.predicted
-                self.edges += len(batch.types)
+                loss, predictions = loss + batch_loss, predictions + predicted
+                self.messages += messages
                 advance(batch_tokens)
         self.predictions += predictions
         outcome = f"loss {loss / predictions:.4f}" if predictions else "subsampling left no word to predict"
@@ -110,7 +114,7 @@ def fit_syngcn(parses: Parses, start: Trained | None, settings: SynGCNSettings) 
     check_loss(float(weights.inputs.sum(dtype=np.float64)), "SynGCN")
     if not epochs.predictions:
         log.warning("Nothing was trained: no word was left to predict. For tiny parses give --sample 0.")
-    vectors = final_vectors(weights.inputs, vocabulary, start, settings)
+    vectors = final_vectors(weights, vocabulary, start, settings)
     record = {
         "tokens": len(parses.forms),
         "sentences": parses.sentences,
@@ -119,7 +123,7 @@ def fit_syngcn(parses: Parses, start: Trained | None, settings: SynGCNSettings) 
         "losses": losses,
         "train_seconds": time.perf_counter() - started,
         "trained_words": epochs.predictions,
-        "trained_edges": epochs.edges,
+        "trained_messages": epochs.messages,
         "edge_types": batcher.type_names,
         "gates": _mean_gates(batcher, weights) if settings.gates else [],
     }

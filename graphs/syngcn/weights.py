@@ -17,6 +17,7 @@ class Weights:
 
 
 class Engine(Protocol):
-    def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> float: ...
+    def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> tuple[float, int]:
+        """Train at `decay` times the first rates. Returns the summed loss and the messages computed."""
 
     def weights(self) -> Weights: ...

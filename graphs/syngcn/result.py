@@ -1,0 +1,50 @@
+"""From SynGCN's trained matrices to its vectors."""
+
+import numpy as np
+from scipy.linalg import orthogonal_procrustes
+
+from embedtool.arrays import Array, common_direction, row_norms, unit_rows
+from embedtool.graphs.syngcn.start import Vocabulary, training_scale
+from embedtool.graphs.syngcn.weights import Weights
+from embedtool.run import Trained
+from embedtool.settings import SynGCNSettings
+from embedtool.vectors import Vectors
+
+_ALIGNED_WORDS = 30_000
+_HALF_TRUSTED = 5  # an output vector counts half when its word occurs this often
+_CENTRED_COVERAGE = 0.9
+
+
+def final_vectors(weights: Weights, vocabulary: Vocabulary, start: Trained | None, settings: SynGCNSettings) -> Vectors:
+    """Each word's direction mixes its input, output and start vectors. Its length is the input's.
+
+    Words that the parses lack keep their start vectors. If they are many, nothing is centred, since that
+    would move all the other words away from them.
+    """
+    rows = np.flatnonzero(vocabulary.counts)
+    centre = settings.centre and len(rows) >= _CENTRED_COVERAGE * len(vocabulary.words)
+    mixed, lengths = _directions(weights.inputs[rows], centre), row_norms(weights.inputs[rows])
+    if settings.output_weight:
+        outputs = _aligned_outputs(weights.outputs[rows], weights.inputs[rows], vocabulary.counts[rows])
+        mixed = unit_rows(mixed + np.float32(settings.output_weight) * outputs)
+    matrix, counts = np.empty(weights.inputs.shape, np.float32), vocabulary.counts.copy()
+    if start:
+        matrix[: vocabulary.started] = start.vectors.matrix
+        begun = rows[rows < vocabulary.started]
+        mixed[: len(begun)] += np.float32(settings.topical) * (_directions(matrix[begun], centre) - mixed[: len(begun)])
+        if start.vectors.counts is not None:
+            counts[: vocabulary.started] = start.vectors.counts
+    matrix[rows] = unit_rows(mixed) * (lengths / training_scale(start))[:, None]
+    return Vectors(vocabulary.words, matrix, counts if counts.all() else None)
+
+
+def _directions(matrix: Array, centre: bool) -> Array:
+    return unit_rows(matrix - common_direction(matrix) if centre else matrix)
+
+
+def _aligned_outputs(outputs: Array, inputs: Array, counts: Array) -> Array:
+    """The output matrix is a second view of each word, in axes of its own. This rotates it onto the inputs."""
+    outputs, frequent = _directions(outputs, True), np.argsort(-counts, kind="stable")[:_ALIGNED_WORDS]
+    rotation = orthogonal_procrustes(outputs[frequent], _directions(inputs, True)[frequent])[0]
+    aligned: Array = outputs @ rotation * (counts / (counts + _HALF_TRUSTED)).astype(np.float32)[:, None]
+    return aligned
