@@ -18,9 +18,9 @@ from embedtool.settings import SemGCNSettings
 _BATCH = 1024
 _FEWEST_STEPS = 20  # of an epoch, so that a small lexicon is trained too
 _NEGATIVES = 256
-_TEMPERATURE = 0.15
-_REPULSION = 2.0
-_LAYER_RATE = 1e-3
+_TEMPERATURE = 0.1
+_REPULSION = 2.0  # as a multiple of the anchor, so that a firm anchor still lets antonyms part
+_LAYER_RATE = 3e-4
 
 
 class SemGCN:

@@ -8,12 +8,11 @@ from embedtool.graphs.semgcn.graph import Sparse, WordGraph, scale_rows, sparse
 from embedtool.settings import RELATIONS, SemGCNSettings
 
 EDGE_TYPES = (*RELATIONS, "self")
-# How much each relation counts at the start, as a message and as a pair to attract.
-MESSAGE = {"synonym": 0.5, "antonym": 0.5, "hypernym": 0.5, "hyponym": 0.5}
-ATTRACTION = {"synonym": 1.0, "hypernym": 0.3, "hyponym": 0.3}
+_RELATION_WEIGHT = 0.5  # of all of a relation's edges into a word, beside 1 for the self-loop
+_ATTRACTION = {"synonym": 1.0, "hypernym": 0.3, "hyponym": 0.3}
 _MOST_NEIGHBOURS = 12  # of one relation, in the layer
 _DOUBT = 0.3  # edges whose weights sum to this count half
-_POWER = 0.5
+_POWER = 0.35  # flattens the chances of the senses, which rest on few counts
 
 
 class Neighbours:
@@ -25,10 +24,10 @@ class Neighbours:
         for matrix in weights.values():
             matrix.data **= power
         doubt = _DOUBT if settings.sense_weights else 0
-        blocks = [MESSAGE[name] * _averaging(_strongest(weights[name]), doubt) for name in RELATIONS]
+        blocks = [_RELATION_WEIGHT * _averaging(_strongest(weights[name]), doubt) for name in RELATIONS]
         # Column t · size + j of row i is the edge of type t from node j.
         self._incoming = csr_array(hstack([*blocks, *[eye_array(self.size)] * settings.self_loop]))
-        close = sum(share * weights[name] for name, share in ATTRACTION.items())
+        close = sum(share * weights[name] for name, share in _ATTRACTION.items())
         # Many opposites share a hypernym, and a few share a sense.
         self._close = _averaging(csr_array(close - close.multiply(weights["antonym"] > 0)), doubt)
         self._cumulative, self._close_totals = np.cumsum(self._close.data), self._close.sum(axis=1)
