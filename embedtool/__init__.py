@@ -7,9 +7,9 @@ from embedtool.errors import EmbedtoolError, UnknownWordError
 from embedtool.settings import EvalSettings, ParseSettings, SemGCNSettings, SynGCNSettings, Word2VecSettings
 
 if TYPE_CHECKING:
-    from embedtool.config import BuildSettings
+    from embedtool.config import BuildSettings, OutputSettings
     from embedtool.eval.results import Evaluation
-    from embedtool.pipeline.building import build
+    from embedtool.pipeline.building import Build, build
     from embedtool.pipeline.evaluation import evaluate
     from embedtool.pipeline.lookup import export, similar
     from embedtool.pipeline.parsing import parse
@@ -22,10 +22,12 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Build",
     "BuildSettings",
     "EmbedtoolError",
     "EvalSettings",
     "Evaluation",
+    "OutputSettings",
     "ParseSettings",
     "Run",
     "SemGCNSettings",
@@ -46,7 +48,9 @@ __all__ = [
 
 # Imported on first use, so that `import embedtool` and `--help` load no numerical library.
 _MODULES = {
+    "Build": "pipeline.building",
     "BuildSettings": "config",
+    "OutputSettings": "config",
     "Evaluation": "eval.results",
     "Run": "run",
     "Vectors": "vectors",

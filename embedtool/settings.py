@@ -9,6 +9,7 @@ from embedtool.options import Settings, option
 from embedtool.resources import MAX_DIM
 
 DEFAULT_RUN = "embedtool-run"
+DEMO_RUN = "embedtool-demo"
 FORMATS = ("word2vec", "word2vec-bin", "glove", "gensim", "npz", "projector", "tagger")
 RELATIONS = ("synonym", "antonym", "hypernym", "hyponym")
 TASKS = ("similarity", "categorization", "analogy")

@@ -1,7 +1,7 @@
 """What an evaluation gives. Scores are fractions, and NaN where there was too little to score."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 
@@ -58,6 +58,19 @@ class Evaluation:
         for result in plain["results"]:
             result.update(result.pop("details"))
         return {key: _without_nan(value) for key, value in plain.items()}
+
+    @classmethod
+    def _from_dict(cls, plain: dict[str, Any]) -> "Evaluation":
+        def restore(kind: Any, values: dict[str, Any]) -> Any:
+            known = {f.name: math.nan if values[f.name] is None and f.type is float else values[f.name] for f in fields(kind) if f.name in values}
+            details = {key: value for key, value in values.items() if key not in known}
+            return kind(**known, **({"details": details} if details else {}))
+
+        return cls(
+            results=[restore(Score, result) for result in plain["results"]],
+            comparisons=[restore(Comparison, comparison) for comparison in plain["comparisons"]],
+            missing=plain["missing"],
+        )
 
 
 def _without_nan(value: Any) -> Any:

@@ -3,9 +3,9 @@
 import argparse
 from typing import Any
 
-from embedtool.cli.common import add_command, add_run, add_settings, print_json, settings_from
+from embedtool.cli.common import READING, add_command, add_run, add_settings, print_json, settings_from
 from embedtool.errors import EmbedtoolError
-from embedtool.settings import SHARED_WITH_GENSIM, EvalSettings, SynGCNSettings, Word2VecSettings
+from embedtool.settings import SHARED_WITH_GENSIM, EvalSettings, ParseSettings, SynGCNSettings, Word2VecSettings
 from embedtool.terminal import table
 
 
@@ -21,6 +21,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     word2vec.add_argument("corpus", nargs="+", metavar="CORPUS", help="text, split on white space as it stands")
     add_settings(word2vec, Word2VecSettings, (*SHARED_WITH_GENSIM, "encoding"))
     add_settings(word2vec, EvalSettings, ("analogy_vocab",))
+
+    syngcn = add("syngcn", "One SynGCN epoch against one gensim skip-gram epoch on the same words.")
+    syngcn.add_argument("paths", nargs="*", metavar="PATH", help="CoNLL-U (default: the run's parses)")
+    syngcn.add_argument("--parses", nargs="*", default=[], metavar="PATH", help="the same, as `syngcn` spells it")
+    add_run(syngcn)
+    add_settings(syngcn, SynGCNSettings, ("dim", "min_count", "threads", "encoding"))
+
+    analogies = add("eval", "The Google analogies against gensim's evaluator.")
+    analogies.add_argument("vectors", nargs="?", metavar="VECTORS", help="a stage or a file (default: the last stage)")
+    add_run(analogies)
+    add_settings(analogies, EvalSettings, ("analogy_vocab", "threads", *READING))
+
+    parsing = add("parse", "Parsing with --parser spacy against bare spaCy.")
+    parsing.add_argument("corpus", nargs="+", metavar="CORPUS", help="raw text")
+    add_settings(parsing, ParseSettings, ("model", "lang", "lines", "text_field", "threads", "encoding"))
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -44,8 +59,14 @@ def _shown(value: Any) -> str:
 
 
 def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
-    from embedtool.eval.bench.word2vec import bench_word2vec
-    from embedtool.files import find_files
+    from embedtool.pipeline import benchmarks
 
-    settings, scoring = settings_from(Word2VecSettings, arguments), settings_from(EvalSettings, arguments)
-    return bench_word2vec(find_files(arguments.corpus), settings, arguments.runs, scoring)
+    scoring, runs = settings_from(EvalSettings, arguments), arguments.runs
+    if arguments.benchmark == "word2vec":
+        return benchmarks.word2vec(arguments.corpus, settings_from(Word2VecSettings, arguments), scoring, runs)
+    if arguments.benchmark == "syngcn":
+        parses = arguments.paths + arguments.parses
+        return benchmarks.syngcn(parses, settings_from(SynGCNSettings, arguments), arguments.run, runs)
+    if arguments.benchmark == "eval":
+        return benchmarks.analogies(arguments.vectors, scoring, arguments.run, runs)
+    return benchmarks.parsing(arguments.corpus, settings_from(ParseSettings, arguments), runs)

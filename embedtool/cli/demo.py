@@ -1,2 +1,17 @@
-def configure(p): pass
-def run(a): pass
+"""Run every stage offline on a small sample of Wikipedia."""
+
+import argparse
+
+import embedtool
+from embedtool.cli.build import show
+from embedtool.cli.common import add_run, add_settings, given
+from embedtool.settings import DEMO_RUN, CommonSettings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_run(parser, DEMO_RUN)
+    add_settings(parser, CommonSettings, ("seed", "threads"))
+
+
+def run(arguments: argparse.Namespace) -> None:
+    show(embedtool.demo(run=arguments.run, **given(CommonSettings, arguments)), arguments.json)

@@ -34,7 +34,7 @@ def time_gensim(corpus: Path, output: Path, settings: Word2VecSettings) -> Figur
         "workers": thread_count(settings.threads),
         **{name: getattr(settings, name) for name in ("window", "epochs", "negative", "sample", "min_count", "seed")},
     }
-    printed, process = timed_process("embedtool.eval.bench.peer", corpus, output, json.dumps(options))
+    printed, process = timed_process("embedtool.eval.bench.gensim_peer", corpus, output, json.dumps(options))
     return {"train_seconds": printed["train_seconds"], **process}
 
 

@@ -46,16 +46,16 @@ class Batcher:
         return Batch(*graph, negatives.reshape(groups, settings.negative), settings.negative_group)
 
 
-def _edge_types(parses: Parses, shared: bool) -> tuple[Array, list[str]]:
-    """Each label's two types (towards the head, from the head), and the names of the types."""
+def _edge_types(parses: Parses, shared: bool) -> tuple[Array, list[tuple[str, str]]]:
+    """Each label's two types (towards the head, from the head), and each type's label and direction."""
     if shared:
-        return np.zeros((len(parses.label_names), 2), np.int32), ["all"]
+        return np.zeros((len(parses.label_names), 2), np.int32), [("all", "both ways")]
     # In a small treebank every label is rare, so the bar drops with its size.
     common = parses.label_counts >= min(_RARE_ARCS, 0.01 * parses.label_counts.sum())
     names = [name for name, keep in zip(parses.label_names, common, strict=True) if keep] + ["(rare)"]
     numbers = np.where(common, np.cumsum(common) - 1, len(names) - 1)
     types = np.column_stack([2 * numbers, 2 * numbers + 1]).astype(np.int32)
-    return types, [f"{name} {direction}" for name in names for direction in ("to head", "from head")]
+    return types, [(name, direction) for name in names for direction in ("to head", "from head")]
 
 
 @kernel

@@ -96,7 +96,8 @@ def _mean_gates(batcher: Batcher, weights: Weights) -> list[dict[str, Any]]:
     for kind in np.unique(batch.types):
         words = batch.words[batch.sources[batch.types == kind]]
         gate = float(expit(weights.inputs[words] @ u[kind] + c[kind]).mean())
-        gates.append({"edge": batcher.type_names[kind], "gate": gate, "sampled": len(words)})
+        label, direction = batcher.type_names[kind]
+        gates.append({"label": label, "direction": direction, "gate": gate, "sampled": len(words)})
     return gates
 
 

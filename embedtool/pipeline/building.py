@@ -1,0 +1,190 @@
+"""Every stage in order, each redone only if what it is made from has changed."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from embedtool.config import BuildSettings
+from embedtool.corpus.sources import is_conllu
+from embedtool.eval.results import Evaluation
+from embedtool.eval.store import Store
+from embedtool.eval.suites import SUITES, resolve_names
+from embedtool.files import Paths, check_writable, find_files, fingerprint, write_json
+from embedtool.graphs.lexicon import read_lexicon
+from embedtool.graphs.parsing.folder import find_parses
+from embedtool.graphs.semgcn.graph import EmptyGraphError
+from embedtool.options import Settings
+from embedtool.pipeline.evaluation import evaluate
+from embedtool.pipeline.lookup import export
+from embedtool.pipeline.parsing import parse
+from embedtool.pipeline.semgcn import train_semgcn
+from embedtool.pipeline.stages import RunLike
+from embedtool.pipeline.syngcn import train_syngcn
+from embedtool.pipeline.word2vec import train_word2vec
+from embedtool.progress import log
+from embedtool.run import Run
+from embedtool.settings import DEFAULT_RUN
+
+
+@dataclass(frozen=True, kw_only=True)
+class Build:
+    run: Run
+    steps: dict[str, str]  # "done", "up to date" or "skipped", by step
+    vectors: Path
+    report: Path | None
+    evaluation: Evaluation | None
+
+
+def build(
+    corpus: Paths, settings: BuildSettings | None = None, *, parses: Paths | None = None, run: RunLike = DEFAULT_RUN
+) -> Build:
+    """Parse, train the three stages, score, export and report. With `parses`, nothing is parsed."""
+    builder = _Builder(run if isinstance(run, Run) else Run(run), settings or BuildSettings())
+    ours = {path.resolve() for path in (builder.vectors, builder.report)}
+    files = find_files([path for path in find_files(corpus) if path.resolve() not in ours])
+    given = None if parses is None else find_parses(parses)
+    with builder.run._locked():
+        builder.check()
+        if given is None:
+            files = given = builder.parse(files)
+        builder.train(files, given)
+        builder.refine()
+        builder.export()
+        evaluation = builder.evaluate()
+    report = builder.report if evaluation else None
+    return Build(run=builder.run, steps=builder.steps, vectors=builder.vectors, report=report, evaluation=evaluation)
+
+
+class _Builder:
+    def __init__(self, run: Run, settings: BuildSettings) -> None:
+        self.run, self.settings, self.language = run, settings, settings.parse.lang
+        self.vectors = Path(settings.export.output or run.path / "vectors.vec")
+        self.report = Path(settings.export.report or run.path / "report.html")
+        self.steps: dict[str, str] = {}
+
+    def check(self) -> None:
+        """A mistake in a late step's input should not wait for an hour of parsing to show."""
+        settings, semgcn = self.settings, self.settings.semgcn
+        check_writable(self.vectors)
+        check_writable(self.report)
+        for _, path in semgcn.lexicon_files:
+            read_lexicon(Path(path), semgcn.encoding)
+        self._wordnet_files()
+        names = [*settings.export.suite, *semgcn.hold_out]
+        Store(settings.eval.data_dir).load_all(map(str, _suite_files(names)), settings.eval.task, settings.eval.encoding, settings.eval.score_column)
+
+    def parse(self, files: list[Path]) -> list[Path]:
+        if all(is_conllu(path, self.settings.parse.encoding) for path in files):
+            self._skip("parse", "the corpus is CoNLL-U already")
+            return files
+        before = self.run._manifest().get("parses", {})
+        folder = parse(files, self.settings.parse, run=self.run)
+        after = self.run._manifest()["parses"]
+        self.steps["parse"] = "up to date" if before.get("parse_seconds") == after["parse_seconds"] else "done"
+        self.language = after["language"]
+        return find_parses(folder)
+
+    def train(self, corpus: list[Path], parses: list[Path]) -> None:
+        word2vec, syngcn, run = self.settings.word2vec, self.settings.syngcn, self.run
+        if self.steps.get("parse") in ("done", "up to date"):  # our own shards, whatever the text's encoding
+            word2vec, syngcn = replace(word2vec, encoding="utf-8"), replace(syngcn, encoding="utf-8")
+        self._step("word2vec", [word2vec, *corpus], lambda: train_word2vec(corpus, word2vec, run=run))
+        self._step("syngcn", [syngcn, self._version("word2vec"), *parses], lambda: train_syngcn(parses, syngcn, run=run))
+
+    def refine(self) -> None:
+        settings = self.settings.semgcn
+        if not self._is_english and settings.wordnet is None:
+            if not settings.lexicon:
+                self._skip("semgcn", f"there is no WordNet at hand for {self.language}. Give --wordnet or --lexicon")
+                return
+            settings = replace(settings, wordnet="none")
+        files = [*(Path(path) for _, path in settings.lexicon_files), *self._wordnet_files(), *_suite_files(settings.hold_out)]
+        try:
+            self._step("semgcn", [settings, self._version("syngcn"), *files], lambda: train_semgcn("syngcn", settings, run=self.run))
+        except EmptyGraphError:
+            self._skip("semgcn", "no two words of the vocabulary are related in the graph")
+
+    def export(self) -> None:
+        stage, format = self._stages[-1], self.settings.export.format
+        self._step(
+            "export",
+            [self._version(stage), format],
+            lambda: export(stage, output=self.vectors, format=format, run=self.run),
+            [self.vectors],
+        )
+
+    def evaluate(self) -> Evaluation | None:
+        settings, scores = self.settings.eval, self.run.path / "scores.json"
+        store, suites = Store(settings.data_dir), list(self.settings.export.suite)
+        at_hand = [name for name, suite in SUITES.items() if store.is_at_hand(suite)]
+        if not suites and not self._is_english:
+            self._skip("eval", f"there are no benchmarks at hand for {self.language}. Give your own with --suite")
+            return None
+        if not suites and len(at_hand) < len(SUITES):
+            log.info(f"Scoring on the {len(at_hand)} suites at hand. --suite all asks for all {len(SUITES)}.")
+
+        def work() -> None:
+            evaluation = evaluate(self._stages, suites or at_hand, settings, run=self.run, report=self.report)
+            write_json(scores, evaluation.to_dict())
+
+        ingredients = [settings, *map(self._version, self._stages), suites, at_hand, *_suite_files(suites)]
+        self._step("eval", ingredients, work, [scores, self.report])
+        return Evaluation._from_dict(json.loads(scores.read_bytes()))
+
+    @property
+    def _is_english(self) -> bool:
+        return self.language.lower() in ("en", "english")
+
+    @property
+    def _stages(self) -> list[str]:
+        return [stage for stage in self.run.stages() if self.steps[stage] != "skipped"]
+
+    def _wordnet_files(self) -> list[Path]:
+        if self.settings.semgcn.wordnet in (None, "none"):
+            return []
+        from embedtool.graphs.wordnet_reader import database_folder
+
+        return find_files(database_folder(Path(str(self.settings.semgcn.wordnet))))
+
+    def _version(self, stage: str) -> str | None:
+        """A stage's file gets a new name whenever it is trained."""
+        name: str | None = self.run.record(stage)["file"] if stage in self.run.stages() else None
+        return name if name and (self.run.path / name).is_file() else None
+
+    def _skip(self, step: str, reason: str) -> None:
+        self.steps[step] = "skipped"
+        log.log(logging.INFO if step == "parse" else logging.WARNING, f"Skipping {step}: {reason}.")
+
+    def _step(self, name: str, ingredients: list[Any], work: Callable[[], object], outputs: list[Path] | None = None) -> None:
+        def state() -> dict[str, Any]:
+            return {"recipe": recipe, "result": _digest(outputs) if outputs else self._version(name)}
+
+        recipe, notes = _digest(ingredients), self.run._manifest().get("build", {})
+        if notes.get(name) == state():
+            self.steps[name] = "up to date"
+            log.info(f"{name} is up to date.")
+            return
+        work()
+        self.run._note("build", {**notes, name: state()})
+        self.steps[name] = "done"
+
+
+def _suite_files(names: tuple[str, ...] | list[str]) -> list[Path]:
+    return [source for source in resolve_names(names) if isinstance(source, Path)]
+
+
+def _digest(values: list[Any]) -> str:
+    """Files count by their content, and settings by what changes the result."""
+
+    def plain(value: object) -> object:
+        if isinstance(value, Settings):
+            return {key: item for key, item in asdict(value).items() if key not in ("threads", "data_dir")}
+        if isinstance(value, Path):
+            return value.is_file() and fingerprint(value)["sha256"]
+        raise TypeError(value)
+
+    return hashlib.sha256(json.dumps(values, default=plain, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,54 @@
+"""Filling the report's template."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from embedtool import __version__
+from embedtool.eval.benchmark import Benchmark, Lookup
+from embedtool.eval.render import by_suite, tables
+from embedtool.eval.report import charts, findings
+from embedtool.eval.results import Evaluation
+from embedtool.files import write_text
+from embedtool.terminal import printable
+
+
+def write_report(
+    path: Path,
+    evaluation: Evaluation,
+    benchmarks: Sequence[Benchmark],
+    lookups: Mapping[str, Lookup],
+    records: Mapping[str, Mapping[str, Any]],
+    words: Sequence[str],
+) -> None:
+    """`records` has the manifest's entry of each set of vectors, which is empty for a file."""
+    environment = jinja2.Environment(
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    losses = {name: record["losses"] for name, record in records.items() if record.get("losses")}
+    maps = (findings.category_map(b, lookups) for b in benchmarks if b.task == "categorization")
+    word_map = next(filter(None, maps), None)
+    page = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8")).render(
+        version=__version__,
+        sets={name: lookup.vectors for name, lookup in lookups.items()},
+        missing=evaluation.missing,
+        scores_chart=charts.scores_chart(by_suite(evaluation)),
+        tables=tables(evaluation, sections=True),
+        losses_chart=losses and charts.losses_chart(losses, list(lookups)),
+        neighbours=findings.neighbours(lookups, words),
+        map_suite=word_map and word_map.suite,
+        map_chart=word_map and charts.map_chart(word_map.points, word_map.words, word_map.classes),
+        misses={
+            benchmark.name: [findings.worst_pairs(benchmark, lookup) for lookup in lookups.values()]
+            for benchmark in benchmarks
+            if benchmark.task == "similarity"
+        },
+        gates_charts={name: charts.gates_chart(r["gates"]) for name, r in records.items() if r.get("gates")},
+    )
+    write_text(path, page)
