@@ -31,5 +31,9 @@ def ranges(starts: Array, lengths: Array) -> Array:
 
 def common_direction(matrix: Array) -> Array:
     """The mean row, to subtract. It is zero for a few rows, whose mean is as much theirs as common."""
-    mean: Array = matrix.mean(axis=0, dtype=np.float64) if len(matrix) >= _FEWEST_TO_CENTRE else np.zeros(matrix.shape[1])
+    mean: Array = (
+        matrix.mean(axis=0, dtype=np.float64)
+        if len(matrix) >= _FEWEST_TO_CENTRE
+        else np.zeros(matrix.shape[1])
+    )
     return mean.astype(matrix.dtype)

@@ -10,14 +10,23 @@ from typing import Any, Self
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.files import PathLike, read_blocks
 from embedtool.options import Settings, option
-from embedtool.settings import FORMATS, EvalSettings, ParseSettings, SemGCNSettings, SynGCNSettings, Word2VecSettings
+from embedtool.settings import (
+    FORMATS,
+    EvalSettings,
+    ParseSettings,
+    SemGCNSettings,
+    SynGCNSettings,
+    Word2VecSettings,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class OutputSettings(Settings):
     suite: tuple[str, ...] = option((), "suites or files to score on (default: the English suites at hand)")
     output: str | None = option(None, "file of the last stage's vectors (default: vectors.vec in the run)")
-    format: str | None = option(None, "its format (default: by the suffix, or else word2vec)", choices=FORMATS)
+    format: str | None = option(
+        None, "its format (default: by the suffix, or else word2vec)", choices=FORMATS
+    )
     report: str | None = option(None, "file of the report (default: report.html in the run)")
 
 
@@ -61,7 +70,9 @@ class BuildSettings:
                 layers.insert(0, _by_section(tomllib.loads(text)))
                 cls._from_layers(layers[:1])
             except tomllib.TOMLDecodeError as error:
-                raise EmbedtoolError(f'{path} is not TOML: {error}. A line is like parser = "spacy".') from error
+                raise EmbedtoolError(
+                    f'{path} is not TOML: {error}. A line is like parser = "spacy".'
+                ) from error
             except EmbedtoolError as error:
                 raise EmbedtoolError(f"{path}: {error}") from error
         return cls._from_layers(layers)
@@ -81,7 +92,11 @@ def _by_section(values: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
         if isinstance(value, Mapping):
             _known(key, list(SECTIONS), "section")
             for inner, inner_value in value.items():
-                name = _known(inner, [*_NAMES[key], "preset", *["suite", "report"] * (key == "eval")], f"setting in [{key}]")
+                name = _known(
+                    inner,
+                    [*_NAMES[key], "preset", *["suite", "report"] * (key == "eval")],
+                    f"setting in [{key}]",
+                )
                 sections["export" if name in _NAMES["export"] else key][name] = inner_value
         else:
             name = _known(key, ["preset", *(name for names in _NAMES.values() for name in names)], "setting")

@@ -40,7 +40,9 @@ class Settings:
     def from_preset(cls, name: str | None, **changes: Any) -> Self:
         """The settings of a preset, such as `paper`, or else the defaults, with `changes` on top."""
         if name is not None and name not in cls._PRESETS:
-            raise EmbedtoolError(f"There is no preset {name!r}. Choose from: {', '.join(cls._PRESETS) or 'none'}.")
+            raise EmbedtoolError(
+                f"There is no preset {name!r}. Choose from: {', '.join(cls._PRESETS) or 'none'}."
+            )
         return cls(**{**(cls._PRESETS[name] if name else {}), **changes})
 
     def __post_init__(self) -> None:

@@ -56,7 +56,9 @@ class Run:
         """A stage's entry in the manifest: settings, inputs, versions, losses and timings."""
         record: dict[str, Any] | None = self._manifest()["stages"].get(stage)
         if record is None:
-            remedy = f"Run `embedtool {stage}` first" if stage in STAGES else f"Choose from {', '.join(STAGES)}"
+            remedy = (
+                f"Run `embedtool {stage}` first" if stage in STAGES else f"Choose from {', '.join(STAGES)}"
+            )
             raise EmbedtoolError(f"{self.path} has no {stage} stage. {remedy}, or name another --run.")
         return record
 

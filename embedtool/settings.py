@@ -13,7 +13,17 @@ DEMO_RUN = "embedtool-demo"
 FORMATS = ("word2vec", "word2vec-bin", "glove", "gensim", "npz", "projector", "tagger")
 RELATIONS = ("synonym", "antonym", "hypernym", "hyponym")
 TASKS = ("similarity", "categorization", "analogy")
-SHARED_WITH_GENSIM = ("dim", "window", "epochs", "negative", "sample", "min_count", "architecture", "seed", "threads")
+SHARED_WITH_GENSIM = (
+    "dim",
+    "window",
+    "epochs",
+    "negative",
+    "sample",
+    "min_count",
+    "architecture",
+    "seed",
+    "threads",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +118,9 @@ class SynGCNSettings(VectorFileSettings):
     topical: float = option(
         0.25, "share of the start vectors in the result: 0 is purely syntactic, 1 purely topical", high=1
     )
-    output_weight: float = option(0.5, "weight of a word's output vector in the result, beside 1 for its input")
+    output_weight: float = option(
+        0.5, "weight of a word's output vector in the result, beside 1 for its input"
+    )
     centre: bool = option(True, "remove the direction that all trained vectors share")
     random_start: bool = option(False, "start from random vectors unless --init is given")
     min_count: int = option(5, "a word with no start vector needs this many occurrences", low=1)
@@ -129,7 +141,9 @@ class SynGCNSettings(VectorFileSettings):
     keep_case: bool = option(False, "do not lower-case the forms that the start vectors lack")
     skip_bad_sentences: bool = option(False, "skip and count malformed sentences")
     device: str = option("cpu", "torch device, such as cpu or cuda")
-    engine: str = option("auto", "auto uses the fused CPU kernels where they apply", choices=("auto", "torch"))
+    engine: str = option(
+        "auto", "auto uses the fused CPU kernels where they apply", choices=("auto", "torch")
+    )
 
     @property
     def is_fused(self) -> bool:
@@ -149,7 +163,9 @@ class SemGCNSettings(SuiteSettings):
         "paper": {"loss": "predict", "learning_rate": 1e-3, "sense_weights": False, "spread": False}
     }
 
-    method: str = option("semgcn", "retrofit is the synonym-averaging baseline", choices=("semgcn", "retrofit"))
+    method: str = option(
+        "semgcn", "retrofit is the synonym-averaging baseline", choices=("semgcn", "retrofit")
+    )
     relations: tuple[str, ...] = option(RELATIONS, "the relations to take from WordNet", choices=RELATIONS)
     wordnet: str | None = option(None, "folder of another WordNet, or none (default: the bundled 3.0)")
     lexicon: tuple[str, ...] = option((), "add the pairs of a file; may be repeated")

@@ -209,7 +209,9 @@ def exp_nonpositive(x: Any) -> Any:
     x = maximum(x, -30.0)
     shifted = x * (1 / _LN_2) + _ROUNDER
     r = x - (shifted - _ROUNDER) * _LN_2
-    return _times_power_of_two(1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120))))), shifted)
+    return _times_power_of_two(
+        1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120))))), shifted
+    )
 
 
 @inlined

@@ -29,7 +29,9 @@ def _both_scores(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
 
 
 @kernel
-def _search_block(cosines: Array, slots: Array, given: Array, candidates: Array, best: Array, answers: Array) -> None:
+def _search_block(
+    cosines: Array, slots: Array, given: Array, candidates: Array, best: Array, answers: Array
+) -> None:
     """Improve each question's `best` scores and `answers`. `slots` are its rows of `cosines`."""
     for question in range(len(slots)):
         a, b, c = slots[question, 0], slots[question, 1], slots[question, 2]
@@ -82,7 +84,9 @@ def score_analogy(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) 
     asked = rows[:, 3] >= 0 if settings.oov == "mean" else known
     correct = np.zeros((len(rows), len(METHODS)))
     if asked.any():
-        correct[asked] = answer(lookup, rows[asked, :3], settings.analogy_vocab, settings.threads) == rows[asked, 3:]
+        correct[asked] = (
+            answer(lookup, rows[asked, :3], settings.analogy_vocab, settings.threads) == rows[asked, 3:]
+        )
     scored, groups = known | (settings.oov != "skip"), np.array(benchmark.groups)
 
     def accuracies(among: Array) -> dict[str, float]:

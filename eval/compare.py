@@ -29,7 +29,9 @@ def score(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outco
 
 def _known_items(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Array:
     width = len(benchmark.items[0])
-    known: Array = np.min(lookup.rows(benchmark.items, width, settings.analogy_vocab if width == 4 else None), 1) >= 0
+    known: Array = (
+        np.min(lookup.rows(benchmark.items, width, settings.analogy_vocab if width == 4 else None), 1) >= 0
+    )
     return known
 
 

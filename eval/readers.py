@@ -34,7 +34,10 @@ def _guess_task(path: Path, lines: Lines) -> str:
     if any(line.lstrip('"').startswith(": ") for _, line in lines):
         return "analogy"
     rows = without_index(split_rows(path, lines, 2), 2)
-    rated = sum(len(row.cells) > 2 and any(map(_NUMBER.fullmatch, row.cells[2:])) for row in split_rows(path, lines, 3))
+    rated = sum(
+        len(row.cells) > 2 and any(map(_NUMBER.fullmatch, row.cells[2:]))
+        for row in split_rows(path, lines, 3)
+    )
     [(width, _)] = Counter(len(row.cells) for row in rows).most_common(1)
     if 2 * rated >= len(rows):
         return "similarity"
@@ -64,7 +67,9 @@ def _read_similarity(path: Path, name: str, rows: list[Row], score_column: str |
     for row, cells in zip(data, table, strict=True):
         if not (cells[words[0]] and cells[words[1]] and _is_number(cells[score])):
             found = quoted(" | ".join(row.cells))
-            raise line_error(path, row.line, f"expected two words and a score, but found {found}. Correct it.")
+            raise line_error(
+                path, row.line, f"expected two words and a score, but found {found}. Correct it."
+            )
     pairs = [(cells[words[0]], cells[words[1]]) for cells in table]
     if all(_POS_SUFFIX.search(word) for pair in pairs for word in pair):
         pairs = [(first_word[:-2], second_word[:-2]) for first_word, second_word in pairs]
@@ -79,7 +84,9 @@ def _is_number(cell: str) -> bool:
 def _score_column(path: Path, candidates: list[int], header: list[str], wanted: str | None) -> int:
     names = {i: header[i] if i < len(header) else "" for i in candidates}
     if wanted:
-        matches = [i for i in candidates if wanted == str(i + 1) or column_name(wanted) == column_name(names[i])]
+        matches = [
+            i for i in candidates if wanted == str(i + 1) or column_name(wanted) == column_name(names[i])
+        ]
     elif len(candidates) == 1:
         matches = candidates
     else:
@@ -87,7 +94,9 @@ def _score_column(path: Path, candidates: list[int], header: list[str], wanted: 
         matches = matches if all(names.values()) else []  # 9,5 in a comma-separated file has no second name
     if len(matches) == 1:
         return matches[0]
-    listed = ", ".join(f"{i + 1} {quoted(name)}" if name else str(i + 1) for i, name in names.items()) or "none"
+    listed = (
+        ", ".join(f"{i + 1} {quoted(name)}" if name else str(i + 1) for i, name in names.items()) or "none"
+    )
     problem = f"there is no score column {wanted!r}" if wanted else "the score column is ambiguous"
     raise EmbedtoolError(
         f"{path}: {problem}. Give its name or number with --score-column (columns of numbers: {listed}). "
@@ -128,9 +137,13 @@ def _class_column(path: Path, rows: list[Row]) -> int:
     for row in rows:
         if any(row.cells[2:]):
             raise line_error(path, row.line, "expected a class and a word. Add the header `category,word`.")
-    first, second = (len({row.cells[i] for row in rows if len(row.cells) > 1 and row.cells[i]}) for i in (0, 1))
+    first, second = (
+        len({row.cells[i] for row in rows if len(row.cells) > 1 and row.cells[i]}) for i in (0, 1)
+    )
     if first == second:
-        raise EmbedtoolError(f"{path}: cannot tell the classes from the words. Add the header `category,word`.")
+        raise EmbedtoolError(
+            f"{path}: cannot tell the classes from the words. Add the header `category,word`."
+        )
     return int(second < first)
 
 
@@ -149,7 +162,9 @@ def _read_analogies(path: Path, name: str, lines: Lines) -> Benchmark:
         section = titles.get(number, section)
         if cells and (len(cells) != width or not all(cells)):
             found = quoted(" ".join(cells))
-            raise line_error(path, number, f"expected the four words of an analogy, but found {found}. Correct it.")
+            raise line_error(
+                path, number, f"expected the four words of an analogy, but found {found}. Correct it."
+            )
         if cells:
             items.append(tuple(cells[-4:]))
             groups.append(cells[0] if width == 5 else section)
@@ -160,7 +175,9 @@ def read_semeval(name: str, paradigms: Path, rating_files: list[Path]) -> Benchm
     prototypes = {}
     for row in split_rows(paradigms, content_lines(paradigms, "utf-8"), 5):
         pairs = (cell.partition(":") for cell in row.cells[4:] if ":" in cell)
-        prototypes[row.cells[0] + row.cells[1]] = [(first.strip(), second.strip()) for first, _, second in pairs]
+        prototypes[row.cells[0] + row.cells[1]] = [
+            (first.strip(), second.strip()) for first, _, second in pairs
+        ]
     items, groups, ratings = [], [], []
     for path in rating_files:
         for _, line in content_lines(path, "utf-8"):

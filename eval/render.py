@@ -73,7 +73,9 @@ def tables(evaluation: Evaluation, sections: bool = False) -> list[Table]:
         _differences(evaluation),
         grid(
             "Score on the items that were no edge of the lexicon (share that were)",
-            lambda s: points(s.score_outside_graph) + ("" if s.graph_share is None else f" ({s.graph_share:.1%})"),
+            lambda s: (
+                points(s.score_outside_graph) + ("" if s.graph_share is None else f" ({s.graph_share:.1%})")
+            ),
             lambda s: s.graph_share is not None,
         ),
     ]
@@ -84,7 +86,9 @@ def _sections(suites: dict[str, list[Score]], names: list[str]) -> Table:
     rows = [["section", *names]]
     for suite, scores in suites.items():
         for same in zip(*(score.details.get("sections", []) for score in scores), strict=True):
-            cells = [f"{points(s['3cosadd'])}, {points(s['3cosmul'])} {s['covered']}/{s['total']}" for s in same]
+            cells = [
+                f"{points(s['3cosadd'])}, {points(s['3cosmul'])} {s['covered']}/{s['total']}" for s in same
+            ]
             rows.append([f"{suite}: {same[0]['section']}", *cells])
     return Table("Analogies by section: 3CosAdd, 3CosMul and questions covered", rows)
 
@@ -129,7 +133,9 @@ def to_csv(evaluation: Evaluation, sections: bool = False) -> str:
         if test := tests.get((result["suite"], result["vectors"])):
             row |= {"versus": test["first"], "difference": test["difference"], "p_value": test["p_value"]}
             row |= {"difference_low": test["low"], "difference_high": test["high"]}
-        same = {key: result.get(key) for key in ("vectors", "suite", "task", "oov", "analogy_vocab", "method")}
+        same = {
+            key: result.get(key) for key in ("vectors", "suite", "task", "oov", "analogy_vocab", "method")
+        }
         parts = result.get("sections", []) if sections else []
         for each in [row, *({**same, **part, "score": part[result["method"]]} for part in parts)]:
             writer.writerow(_inert(each.get(key)) for key in [*_CSV_COLUMNS, *["section"] * sections])

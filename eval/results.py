@@ -62,7 +62,11 @@ class Evaluation:
     @classmethod
     def _from_dict(cls, plain: dict[str, Any]) -> "Evaluation":
         def restore(kind: Any, values: dict[str, Any]) -> Any:
-            known = {f.name: math.nan if values[f.name] is None and f.type is float else values[f.name] for f in fields(kind) if f.name in values}
+            known = {
+                f.name: math.nan if values[f.name] is None and f.type is float else values[f.name]
+                for f in fields(kind)
+                if f.name in values
+            }
             details = {key: value for key, value in values.items() if key not in known}
             return kind(**known, **({"details": details} if details else {}))
 

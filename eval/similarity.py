@@ -46,7 +46,9 @@ def score_relations(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings
         usable = (prototypes >= 0).all(axis=1)
         covered += bool(usable.any() and known[members].sum() > 1)
         direction = unit_rows(offsets(prototypes[usable | (settings.oov == "mean")]).sum(axis=0))
-        values, scored = _apply_rule(unit_rows(offsets(rows[members])) @ direction, known[members], settings.oov)
+        values, scored = _apply_rule(
+            unit_rows(offsets(rows[members])) @ direction, known[members], settings.oov
+        )
         statistic = spearman(ratings[members][scored], values[scored])
         scores.append(Outcome(0, 0, int(scored.sum()), statistic, settings.seed).score)
     # A relation that cannot be scored keeps its place, so that resamples stay paired across vectors.
@@ -54,4 +56,6 @@ def score_relations(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings
     mean = weighted_mean(np.nan_to_num(scores))
     details = {"pairs_covered": int(known.sum()), "pairs_total": len(known)}
     total = len(scores)
-    return Outcome(covered, total, total, lambda weights: mean(weights * counted), settings.seed, details=details)
+    return Outcome(
+        covered, total, total, lambda weights: mean(weights * counted), settings.seed, details=details
+    )

@@ -27,7 +27,9 @@ def _is_intact(path: Path, digest: str) -> bool:
         return False
     content = path.read_bytes()
     unix = content.replace(b"\r\n", b"\n")
-    return any(hashlib.sha256(data).hexdigest() == digest for data in (content, unix, unix.replace(b"\n", b"\r\n")))
+    return any(
+        hashlib.sha256(data).hexdigest() == digest for data in (content, unix, unix.replace(b"\n", b"\r\n"))
+    )
 
 
 class Store:
@@ -78,7 +80,9 @@ class Store:
         except requests.RequestException as error:
             raise UnavailableError(f"the download failed or was cut short ({error}). {remedy}") from error
         except ValueError as error:
-            raise UnavailableError(f"the download had the wrong checksum and was discarded. {remedy}") from error
+            raise UnavailableError(
+                f"the download had the wrong checksum and was discarded. {remedy}"
+            ) from error
         except OSError as error:
             raise UnavailableError(f"cannot write to {self.cache} ({error}). Set EMBEDTOOL_CACHE") from error
         return target

@@ -61,7 +61,13 @@ SUITES = {
         Suite("bless", "categorization", 200, "Baroni and Lenci 2011", _CLASSES + "bless.csv"),
         Suite("esslli", "categorization", 45, "Baroni, Evert and Lenci 2008", _CLASSES + "essli-2008.csv"),
         Suite("google", "analogy", 19544, "Mikolov et al. 2013", GENSIM + "questions-words.txt"),
-        Suite("msr", "analogy", 8000, "Mikolov, Yih and Zweig 2013", _VECTO + "word-analogy/monolingual/en/msr.csv"),
+        Suite(
+            "msr",
+            "analogy",
+            8000,
+            "Mikolov, Yih and Zweig 2013",
+            _VECTO + "word-analogy/monolingual/en/msr.csv",
+        ),
         Suite("semeval2012", "analogy", 79, "Jurgens et al. 2012", _SEMEVAL),
     )
 }

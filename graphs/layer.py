@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, nn
 
 
-
 class GatedLayer(nn.Module):
     """h_i' = f(Σ over edges j → i with label l of sigmoid(u_l · h_j + c_l) · (h_j W_l + b_l)).
 
@@ -59,7 +58,9 @@ class GatedLayer(nn.Module):
     ) -> Tensor:
         """`nodes` is the number of output rows, when the edges' targets are numbered apart from `h`."""
         messages = self.messages(h.index_select(0, edge_index[0]), edge_type, edge_weight)
-        output: Tensor = self.activation(aggregate(messages, edge_index[1], len(h) if nodes is None else nodes))
+        output: Tensor = self.activation(
+            aggregate(messages, edge_index[1], len(h) if nodes is None else nodes)
+        )
         return output
 
 

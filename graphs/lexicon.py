@@ -20,12 +20,18 @@ def read_lexicon(path: Path, encoding: str = "utf-8") -> list[tuple[str, str]]:
         rows = [_ppdb_row(path, *line) for line in lines]
     else:
         rows = _without_weights(_without_header(without_titles(without_index(split_rows(path, lines, 2), 2))))
-    pairs = dict.fromkeys((cells[0], other) for _, cells in rows for other in cells[1:] if other and other != cells[0])
+    pairs = dict.fromkeys(
+        (cells[0], other) for _, cells in rows for other in cells[1:] if other and other != cells[0]
+    )
     for number, cells in rows:
         if not cells[0]:
-            raise line_error(path, number, "the first cell is empty. It must hold the word that the others relate to.")
+            raise line_error(
+                path, number, "the first cell is empty. It must hold the word that the others relate to."
+            )
     if not pairs:
-        raise EmbedtoolError(f"{path} holds no pairs. Each line needs a word and then one or more related words.")
+        raise EmbedtoolError(
+            f"{path} holds no pairs. Each line needs a word and then one or more related words."
+        )
     return list(pairs)
 
 

@@ -62,7 +62,9 @@ def sample_conllu() -> str:
         [
             [
                 Word(form, None, None, None, None, number + distance if distance else 0, label)
-                for number, (form, (distance, label)) in enumerate(zip(forms, islice(arcs, len(forms)), strict=True), 1)
+                for number, (form, (distance, label)) in enumerate(
+                    zip(forms, islice(arcs, len(forms)), strict=True), 1
+                )
             ]
             for forms in found
         ]

@@ -35,13 +35,22 @@ class WordNet:
     @classmethod
     def bundled(cls) -> "WordNet":
         with np.load(BUNDLED) as table:
-            lemmas, exceptions = (table[name].tobytes().decode().split("\n") for name in ("lemmas", "exceptions"))
+            lemmas, exceptions = (
+                table[name].tobytes().decode().split("\n") for name in ("lemmas", "exceptions")
+            )
             return cls(lemmas, table["senses"], table["hypernyms"], table["antonyms"], exceptions)
 
     def save(self, path: Path) -> None:
-        lemmas, exceptions = (np.frombuffer("\n".join(x).encode(), np.uint8) for x in (self.lemmas, self.exceptions))
+        lemmas, exceptions = (
+            np.frombuffer("\n".join(x).encode(), np.uint8) for x in (self.lemmas, self.exceptions)
+        )
         np.savez_compressed(
-            path, lemmas=lemmas, senses=self.senses, hypernyms=self.hypernyms, antonyms=self.antonyms, exceptions=exceptions
+            path,
+            lemmas=lemmas,
+            senses=self.senses,
+            hypernyms=self.hypernyms,
+            antonyms=self.antonyms,
+            exceptions=exceptions,
         )
 
     @cached_property
@@ -53,7 +62,9 @@ class WordNet:
     @cached_property
     def _lemma_evidence(self) -> dict[tuple[str, str], float]:
         totals: dict[tuple[str, str], float] = {}
-        for lemma, part, evidence in zip(*self.senses[[LEMMA, PART]].tolist(), self.evidence.tolist(), strict=True):
+        for lemma, part, evidence in zip(
+            *self.senses[[LEMMA, PART]].tolist(), self.evidence.tolist(), strict=True
+        ):
             key = self.lemmas[lemma].lower(), PARTS_OF_SPEECH[part]
             totals[key] = totals.get(key, 0) + evidence
         return totals

@@ -30,7 +30,9 @@ def database_folder(path: Path) -> Path:
 def read_wordnet(path: Path) -> WordNet:
     folder = database_folder(path)
     if not (folder / "lexnames").is_file():
-        raise EmbedtoolError(f"{folder} lacks the file lexnames, which nltk needs. Copy it from Princeton's WordNet.")
+        raise EmbedtoolError(
+            f"{folder} lacks the file lexnames, which nltk needs. Copy it from Princeton's WordNet."
+        )
     nltk.data.path.append(str(folder))  # nltk reads only below the folders on this list
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -56,11 +58,21 @@ def _tabulate(reader: Any, folder: Path) -> WordNet:
         part = synset.pos().replace("s", "a")
         listed = [other.synset() for other in reader.lemmas(lemma.name(), part)]
         rank = listed.index(synset) if synset in listed else len(listed)
-        return [lemmas[lemma.name()], synsets[synset], PARTS_OF_SPEECH.index(part), rank, has_counts and lemma.count()]
+        return [
+            lemmas[lemma.name()],
+            synsets[synset],
+            PARTS_OF_SPEECH.index(part),
+            rank,
+            has_counts and lemma.count(),
+        ]
 
-    hypernyms = sorted([number, synsets[other]] for synset, number in synsets.items() for other in synset.hypernyms())
+    hypernyms = sorted(
+        [number, synsets[other]] for synset, number in synsets.items() for other in synset.hypernyms()
+    )
     antonyms = sorted(
-        [number, numbers[other.synset(), other.name()]] for number, lemma in enumerate(senses) for other in lemma.antonyms()
+        [number, numbers[other.synset(), other.name()]]
+        for number, lemma in enumerate(senses)
+        for other in lemma.antonyms()
     )
     exceptions = [
         f"{words[0]} {part} {lemma}"
@@ -69,7 +81,11 @@ def _tabulate(reader: Any, folder: Path) -> WordNet:
         for lemma in words[1:]
     ]
     return WordNet(
-        list(lemmas), _columns(list(map(describe, senses)), 5), _columns(hypernyms, 2), _columns(antonyms, 2), exceptions
+        list(lemmas),
+        _columns(list(map(describe, senses)), 5),
+        _columns(hypernyms, 2),
+        _columns(antonyms, 2),
+        exceptions,
     )
 
 

@@ -5,7 +5,13 @@ from typing import Any
 
 from embedtool.cli.common import READING, add_command, add_run, add_settings, print_json, settings_from
 from embedtool.errors import EmbedtoolError
-from embedtool.settings import SHARED_WITH_GENSIM, EvalSettings, ParseSettings, SynGCNSettings, Word2VecSettings
+from embedtool.settings import (
+    SHARED_WITH_GENSIM,
+    EvalSettings,
+    ParseSettings,
+    SynGCNSettings,
+    Word2VecSettings,
+)
 from embedtool.terminal import table
 
 
@@ -14,22 +20,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     def add(name: str, text: str) -> argparse.ArgumentParser:
         command = add_command(commands, name, text)
-        command.add_argument("--runs", type=int, default=3, metavar="N", help="runs of each side (default: 3)")
+        command.add_argument(
+            "--runs", type=int, default=3, metavar="N", help="runs of each side (default: 3)"
+        )
         return command
 
     word2vec = add("word2vec", "Training against gensim's corpus_file mode, with both sets of scores.")
-    word2vec.add_argument("corpus", nargs="+", metavar="CORPUS", help="text, split on white space as it stands")
+    word2vec.add_argument(
+        "corpus", nargs="+", metavar="CORPUS", help="text, split on white space as it stands"
+    )
     add_settings(word2vec, Word2VecSettings, (*SHARED_WITH_GENSIM, "encoding"))
     add_settings(word2vec, EvalSettings, ("analogy_vocab",))
 
     syngcn = add("syngcn", "One SynGCN epoch against one gensim skip-gram epoch on the same words.")
     syngcn.add_argument("paths", nargs="*", metavar="PATH", help="CoNLL-U (default: the run's parses)")
-    syngcn.add_argument("--parses", nargs="*", default=[], metavar="PATH", help="the same, as `syngcn` spells it")
+    syngcn.add_argument(
+        "--parses", nargs="*", default=[], metavar="PATH", help="the same, as `syngcn` spells it"
+    )
     add_run(syngcn)
     add_settings(syngcn, SynGCNSettings, ("dim", "min_count", "threads", "encoding"))
 
     analogies = add("eval", "The Google analogies against gensim's evaluator.")
-    analogies.add_argument("vectors", nargs="?", metavar="VECTORS", help="a stage or a file (default: the last stage)")
+    analogies.add_argument(
+        "vectors", nargs="?", metavar="VECTORS", help="a stage or a file (default: the last stage)"
+    )
     add_run(analogies)
     add_settings(analogies, EvalSettings, ("analogy_vocab", "threads", *READING))
 
@@ -55,7 +69,13 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _shown(value: Any) -> str:
-    return "" if value is None else f"{value:.4g}" if isinstance(value, float) and value < 1000 else f"{value:,.0f}"
+    return (
+        ""
+        if value is None
+        else f"{value:.4g}"
+        if isinstance(value, float) and value < 1000
+        else f"{value:,.0f}"
+    )
 
 
 def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -63,7 +83,9 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
 
     scoring, runs = settings_from(EvalSettings, arguments), arguments.runs
     if arguments.benchmark == "word2vec":
-        return benchmarks.word2vec(arguments.corpus, settings_from(Word2VecSettings, arguments), scoring, runs)
+        return benchmarks.word2vec(
+            arguments.corpus, settings_from(Word2VecSettings, arguments), scoring, runs
+        )
     if arguments.benchmark == "syngcn":
         parses = arguments.paths + arguments.parses
         return benchmarks.syngcn(parses, settings_from(SynGCNSettings, arguments), arguments.run, runs)

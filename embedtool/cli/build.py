@@ -17,10 +17,16 @@ _GRAPH_MODELS = ("syngcn", "semgcn")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files or folders")
-    parser.add_argument("--parses", nargs="+", action="extend", metavar="PATH", help="use this CoNLL-U, and parse nothing")
+    parser.add_argument(
+        "--parses", nargs="+", action="extend", metavar="PATH", help="use this CoNLL-U, and parse nothing"
+    )
     parser.add_argument("--config", metavar="FILE.toml", help="settings, which flags override")
     parser.add_argument(
-        "-o", "--output", default=argparse.SUPPRESS, metavar="FILE", help="the vectors (default: vectors.vec in the run)"
+        "-o",
+        "--output",
+        default=argparse.SUPPRESS,
+        metavar="FILE",
+        help="the vectors (default: vectors.vec in the run)",
     )
     add_preset(parser)
     add_run(parser)
@@ -33,11 +39,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    flags: dict[str, Any] = {name: value for kind in SECTIONS.values() for name, value in given(kind, arguments).items()}
+    flags: dict[str, Any] = {
+        name: value for kind in SECTIONS.values() for name, value in given(kind, arguments).items()
+    }
     flags |= {model: given(SECTIONS[model], arguments, f"{model}_") for model in _GRAPH_MODELS}
     flags |= {"preset": arguments.preset} if arguments.preset else {}
     settings = BuildSettings.from_config(arguments.config, **flags)
-    show(embedtool.build(arguments.corpus, settings, parses=arguments.parses, run=arguments.run), arguments.json)
+    show(
+        embedtool.build(arguments.corpus, settings, parses=arguments.parses, run=arguments.run),
+        arguments.json,
+    )
 
 
 def show(result: "Build", as_json: bool) -> None:

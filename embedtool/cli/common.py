@@ -90,7 +90,9 @@ def add_run(parser: argparse.ArgumentParser, default: str = DEFAULT_RUN) -> None
 
 def add_stage_output(parser: argparse.ArgumentParser) -> None:
     add_run(parser)
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="also write the vectors to this file")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="also write the vectors to this file"
+    )
 
 
 def add_preset(parser: argparse.ArgumentParser) -> None:
@@ -113,6 +115,8 @@ def run_stage(stage: str, arguments: argparse.Namespace, train: Callable[[], "Ve
         try:
             vectors.save(arguments.output)
         except EmbedtoolError as error:
-            raise EmbedtoolError(f"{error} The stage is stored, so `embedtool export` can write it.") from error
+            raise EmbedtoolError(
+                f"{error} The stage is stored, so `embedtool export` can write it."
+            ) from error
     if arguments.json:
         print_json(Run(arguments.run).record(stage))

@@ -27,11 +27,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=["table", "csv", "markdown", "json"],
         help="of the scores (default: by the suffix of -o, or else table)",
     )
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="also write the scores to this file")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="also write the scores to this file"
+    )
     parser.add_argument("--sections", action="store_true", help="also show analogies by section")
     parser.add_argument("--report", metavar="FILE.html", help="write a self-contained page")
     parser.add_argument(
-        "--words", type=comma_separated, default=[], metavar="WORD,...", help="whose neighbours the report shows"
+        "--words",
+        type=comma_separated,
+        default=[],
+        metavar="WORD,...",
+        help="whose neighbours the report shows",
     )
     add_run(parser)
     add_settings(parser, EvalSettings)
@@ -39,7 +45,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def add_suites(parser: argparse.ArgumentParser, default: str) -> None:
     text = f"suites, groups of suites or your own files (default: {default})"
-    parser.add_argument("--suite", action="extend", type=comma_separated, metavar="NAME_OR_FILE,...", help=text)
+    parser.add_argument(
+        "--suite", action="extend", type=comma_separated, metavar="NAME_OR_FILE,...", help=text
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -78,8 +86,13 @@ def _list_suites(settings: EvalSettings, as_json: bool) -> None:
     store = Store(settings.data_dir)
     suites = {suite: store.is_at_hand(suite) for suite in SUITES.values()}
     if as_json:
-        listed = [{**vars(suite), "url": suite.url, "files": suite.files, "at_hand": here} for suite, here in suites.items()]
+        listed = [
+            {**vars(suite), "url": suite.url, "files": suite.files, "at_hand": here}
+            for suite, here in suites.items()
+        ]
         print_json({"suites": listed})
         return
-    rows = [[s.name, s.task, f"{s.size:,}", "yes" if here else "no", s.citation] for s, here in suites.items()]
+    rows = [
+        [s.name, s.task, f"{s.size:,}", "yes" if here else "no", s.citation] for s, here in suites.items()
+    ]
     print(table([["suite", "task", "size", "at hand", "citation"], *rows]))

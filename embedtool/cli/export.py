@@ -8,10 +8,14 @@ from embedtool.settings import FORMATS, VectorFileSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("vectors", nargs="?", metavar="VECTORS", help="a stage or a file (default: the last stage)")
+    parser.add_argument(
+        "vectors", nargs="?", metavar="VECTORS", help="a stage or a file (default: the last stage)"
+    )
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="a further .gz compresses it")
     parser.add_argument("--format", choices=FORMATS, help="default: by the suffix, or else word2vec")
-    parser.add_argument("--skip-unwritable", action="store_true", help="leave out keys that the format cannot hold")
+    parser.add_argument(
+        "--skip-unwritable", action="store_true", help="leave out keys that the format cannot hold"
+    )
     add_run(parser)
     add_settings(parser, VectorFileSettings, READING)
 

@@ -17,4 +17,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     settings = settings_from(SemGCNSettings, arguments)
-    run_stage("semgcn", arguments, lambda: embedtool.train_semgcn(arguments.vectors, settings, run=arguments.run))
+    run_stage(
+        "semgcn", arguments, lambda: embedtool.train_semgcn(arguments.vectors, settings, run=arguments.run)
+    )

@@ -11,7 +11,9 @@ from embedtool.terminal import table
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("words", nargs="+", metavar="WORD")
-    parser.add_argument("--vectors", action="append", help="a stage or a file; may be repeated (default: all stages)")
+    parser.add_argument(
+        "--vectors", action="append", help="a stage or a file; may be repeated (default: all stages)"
+    )
     parser.add_argument("-n", "--count", type=int, default=10, metavar="N", help="neighbours (default: 10)")
     add_run(parser)
     add_settings(parser, VectorFileSettings, READING)
@@ -19,13 +21,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     reading = given(VectorFileSettings, arguments)
-    found = embedtool.similar(arguments.words, arguments.vectors, count=arguments.count, run=arguments.run, **reading)
+    found = embedtool.similar(
+        arguments.words, arguments.vectors, count=arguments.count, run=arguments.run, **reading
+    )
     if arguments.json:
         print_json({"neighbours": found})
         return
     tables = []
     for word, by_set in found.items():
-        columns = [[f"{cosine:.3f} {other}" for other, cosine in pairs] or ["(none)"] for pairs in by_set.values()]
+        columns = [
+            [f"{cosine:.3f} {other}" for other, cosine in pairs] or ["(none)"] for pairs in by_set.values()
+        ]
         rows = [[str(rank), *cells] for rank, cells in enumerate(zip_longest(*columns, fillvalue=""), 1)]
         tables.append(table([[word, *by_set], *rows]))
     print("\n\n".join(tables))

@@ -81,7 +81,12 @@ class Encoder:
         final.append(np.array([BREAK]))
         words = list(self._words)
         return EncodedCorpus(
-            [words[i] for i in kept], counts[kept], final.mapped(), int(counts.sum()), int(sentences), len(words)
+            [words[i] for i in kept],
+            counts[kept],
+            final.mapped(),
+            int(counts.sum()),
+            int(sentences),
+            len(words),
         )
 
 

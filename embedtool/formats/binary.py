@@ -27,7 +27,9 @@ def read_binary_rows(path: Path, declared: int | None, dim: int, encoding: str) 
                 entry = rows.found + len(keys) + 1
                 raw = pending[position:space].lstrip(b"\n")  # some writers end each entry with a newline
                 if not raw or b"\n" in raw or b"\0" in raw:
-                    raise rows.error(entry, f"no key follows the {dim} values before it. The file is damaged.")
+                    raise rows.error(
+                        entry, f"no key follows the {dim} values before it. The file is damaged."
+                    )
                 keys.append(raw.decode(encoding, "replace"))
                 if "\ufffd" in keys[-1] and "\ufffd".encode() not in raw:
                     damaged.append((entry, keys[-1]))

@@ -31,7 +31,9 @@ def projector_words_path(path: Path) -> Path:
     return path.with_name(f"{path.stem}.metadata.tsv")
 
 
-def read_vectors(path: Path, encoding: str, ignore_header_count: bool) -> tuple[list[str], Array, Array | None]:
+def read_vectors(
+    path: Path, encoding: str, ignore_header_count: bool
+) -> tuple[list[str], Array, Array | None]:
     """The words, the matrix and, if the format holds them, the counts."""
     with reading(path) as file:
         start = file.read(1 << 19)

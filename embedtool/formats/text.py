@@ -84,7 +84,8 @@ def _parse(rows: Rows, numbers: list[int], texts: tuple[str, ...]) -> Array:
     fields = ((n, field) for n, text in zip(numbers, texts, strict=True) for field in _FIELD.findall(text))
     number, field = next((n, field) for n, field in fields if not _NUMBER.fullmatch(field))
     raise rows.error(
-        number, f"expected {rows.dim} values, but {quoted(field)} is not a number. Correct or remove the line."
+        number,
+        f"expected {rows.dim} values, but {quoted(field)} is not a number. Correct or remove the line.",
     )
 
 
@@ -95,7 +96,9 @@ def _report_overlong(rows: Rows, overlong: list[tuple[int, str]]) -> None:
     number, key = overlong[0]
     if 2 * len(overlong) > rows.found:
         found = rows.dim + count_values(key)
-        raise rows.error(number, f"expected {rows.dim} values, found {found}. Correct the header or the rows.")
+        raise rows.error(
+            number, f"expected {rows.dim} values, found {found}. Correct the header or the rows."
+        )
     log.warning(
         f"{rows.path}, line {number}: read {quoted(key)} as a key that ends in a number, since a vector has "
         f"{rows.dim} values ({len(overlong)} such keys in all)."

@@ -68,14 +68,18 @@ def _writable(vectors: "Vectors", format: str, skip: bool) -> "Vectors":
             "nothing was written. Export with --skip-unwritable to leave them out, or with --format npz."
         )
     if bad:
-        log.warning(f"Left out {len(bad)} keys that the {format} format cannot hold, such as {quoted(bad[0])}.")
+        log.warning(
+            f"Left out {len(bad)} keys that the {format} format cannot hold, such as {quoted(bad[0])}."
+        )
         left_out = set(bad)
         rows = [row for row, word in enumerate(vectors.words) if word not in left_out]
         counts = None if vectors.counts is None else vectors.counts[rows]
         kept = type(vectors)([vectors.words[row] for row in rows], vectors.matrix[rows], counts)
         return _writable(kept, format, skip)
     if format == "word2vec" and (spaced := [word for word in vectors.words if " " in word]):
-        log.warning(f"{len(spaced)} keys hold a space, such as {quoted(spaced[0])}. gensim cannot read those.")
+        log.warning(
+            f"{len(spaced)} keys hold a space, such as {quoted(spaced[0])}. gensim cannot read those."
+        )
     return vectors
 
 

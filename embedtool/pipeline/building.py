@@ -40,7 +40,11 @@ class Build:
 
 
 def build(
-    corpus: Paths, settings: BuildSettings | None = None, *, parses: Paths | None = None, run: RunLike = DEFAULT_RUN
+    corpus: Paths,
+    settings: BuildSettings | None = None,
+    *,
+    parses: Paths | None = None,
+    run: RunLike = DEFAULT_RUN,
 ) -> Build:
     """Parse, train the three stages, score, export and report. With `parses`, nothing is parsed."""
     builder = _Builder(run if isinstance(run, Run) else Run(run), settings or BuildSettings())
@@ -56,7 +60,9 @@ def build(
         builder.export()
         evaluation = builder.evaluate()
     report = builder.report if evaluation else None
-    return Build(run=builder.run, steps=builder.steps, vectors=builder.vectors, report=report, evaluation=evaluation)
+    return Build(
+        run=builder.run, steps=builder.steps, vectors=builder.vectors, report=report, evaluation=evaluation
+    )
 
 
 class _Builder:
@@ -75,7 +81,12 @@ class _Builder:
             read_lexicon(Path(path), semgcn.encoding)
         self._wordnet_files()
         names = [*settings.export.suite, *semgcn.hold_out]
-        Store(settings.eval.data_dir).load_all(map(str, _suite_files(names)), settings.eval.task, settings.eval.encoding, settings.eval.score_column)
+        Store(settings.eval.data_dir).load_all(
+            map(str, _suite_files(names)),
+            settings.eval.task,
+            settings.eval.encoding,
+            settings.eval.score_column,
+        )
 
     def parse(self, files: list[Path]) -> list[Path]:
         if all(is_conllu(path, self.settings.parse.encoding) for path in files):
@@ -84,7 +95,9 @@ class _Builder:
         before = self.run._manifest().get("parses", {})
         folder = parse(files, self.settings.parse, run=self.run)
         after = self.run._manifest()["parses"]
-        self.steps["parse"] = "up to date" if before.get("parse_seconds") == after["parse_seconds"] else "done"
+        self.steps["parse"] = (
+            "up to date" if before.get("parse_seconds") == after["parse_seconds"] else "done"
+        )
         self.language = after["language"]
         return find_parses(folder)
 
@@ -93,18 +106,32 @@ class _Builder:
         if self.steps.get("parse") in ("done", "up to date"):  # our own shards, whatever the text's encoding
             word2vec, syngcn = replace(word2vec, encoding="utf-8"), replace(syngcn, encoding="utf-8")
         self._step("word2vec", [word2vec, *corpus], lambda: train_word2vec(corpus, word2vec, run=run))
-        self._step("syngcn", [syngcn, self._version("word2vec"), *parses], lambda: train_syngcn(parses, syngcn, run=run))
+        self._step(
+            "syngcn",
+            [syngcn, self._version("word2vec"), *parses],
+            lambda: train_syngcn(parses, syngcn, run=run),
+        )
 
     def refine(self) -> None:
         settings = self.settings.semgcn
         if not self._is_english and settings.wordnet is None:
             if not settings.lexicon:
-                self._skip("semgcn", f"there is no WordNet at hand for {self.language}. Give --wordnet or --lexicon")
+                self._skip(
+                    "semgcn", f"there is no WordNet at hand for {self.language}. Give --wordnet or --lexicon"
+                )
                 return
             settings = replace(settings, wordnet="none")
-        files = [*(Path(path) for _, path in settings.lexicon_files), *self._wordnet_files(), *_suite_files(settings.hold_out)]
+        files = [
+            *(Path(path) for _, path in settings.lexicon_files),
+            *self._wordnet_files(),
+            *_suite_files(settings.hold_out),
+        ]
         try:
-            self._step("semgcn", [settings, self._version("syngcn"), *files], lambda: train_semgcn("syngcn", settings, run=self.run))
+            self._step(
+                "semgcn",
+                [settings, self._version("syngcn"), *files],
+                lambda: train_semgcn("syngcn", settings, run=self.run),
+            )
         except EmptyGraphError:
             self._skip("semgcn", "no two words of the vocabulary are related in the graph")
 
@@ -122,7 +149,9 @@ class _Builder:
         store, suites = Store(settings.data_dir), list(self.settings.export.suite)
         at_hand = [name for name, suite in SUITES.items() if store.is_at_hand(suite)]
         if not suites and not self._is_english:
-            self._skip("eval", f"there are no benchmarks at hand for {self.language}. Give your own with --suite")
+            self._skip(
+                "eval", f"there are no benchmarks at hand for {self.language}. Give your own with --suite"
+            )
             return None
         if not suites and len(at_hand) < len(SUITES):
             log.info(f"Scoring on the {len(at_hand)} suites at hand. --suite all asks for all {len(SUITES)}.")
@@ -159,7 +188,9 @@ class _Builder:
         self.steps[step] = "skipped"
         log.log(logging.INFO if step == "parse" else logging.WARNING, f"Skipping {step}: {reason}.")
 
-    def _step(self, name: str, ingredients: list[Any], work: Callable[[], object], outputs: list[Path] | None = None) -> None:
+    def _step(
+        self, name: str, ingredients: list[Any], work: Callable[[], object], outputs: list[Path] | None = None
+    ) -> None:
         def state() -> dict[str, Any]:
             return {"recipe": recipe, "result": _digest(outputs) if outputs else self._version(name)}
 

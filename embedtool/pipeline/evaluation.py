@@ -33,14 +33,20 @@ def evaluate(
     if report is not None:
         check_writable(Path(report))
     names = _suite_names(suites, settings.task)
-    benchmarks, missing = Store(settings.data_dir).load_all(names, settings.task, settings.encoding, settings.score_column)
+    benchmarks, missing = Store(settings.data_dir).load_all(
+        names, settings.task, settings.encoding, settings.score_column
+    )
     if not benchmarks:
         raise EmbedtoolError(describe_missing(missing) or "No suite was given. See `embedtool eval --list`.")
     if missing:
         log.warning(describe_missing(missing))
     sets = load_named(vectors, as_run(run), settings)
     lookups = {name: Lookup(found.vectors, settings.keep_case) for name, found in sets.items()}
-    graphs = {name: Graph(lookups[name], found.arrays["edges"]) for name, found in sets.items() if "edges" in found.arrays}
+    graphs = {
+        name: Graph(lookups[name], found.arrays["edges"])
+        for name, found in sets.items()
+        if "edges" in found.arrays
+    }
     evaluation = Evaluation(results=[], comparisons=[], missing=missing)
     with progress("Scoring", len(benchmarks), "suites") as advance:
         for benchmark in benchmarks:

@@ -26,7 +26,9 @@ def export(
     folder, [path] = as_run(run), as_paths(output)
     check_writable(path)
     source = current_stages(folder)[-1] if vectors is None else vectors
-    found = load(source, folder, VectorFileSettings(encoding=encoding, ignore_header_count=ignore_header_count))
+    found = load(
+        source, folder, VectorFileSettings(encoding=encoding, ignore_header_count=ignore_header_count)
+    )
     found.vectors.save(path, format, skip_unwritable=skip_unwritable)
     log.info(f"Wrote {source} to {path}.")
     return path

@@ -51,8 +51,13 @@ def run_parses(run: Run | None, settings: ParseSettings | None) -> list[Path]:
         raise EmbedtoolError("SynGCN needs parses. Give files of CoNLL-U, or `run`.")
     noted = run._manifest().get("parses")
     if noted and not noted["follows_corpus"] and (run.path / noted["folder"]).is_dir():
-        if settings and _parser_choice(vars(settings)) not in (_parser_choice(noted["settings"]), _DEFAULT_CHOICE):
-            log.warning("The run has parses already, so the parser's options are unused. See `embedtool parse`.")
+        if settings and _parser_choice(vars(settings)) not in (
+            _parser_choice(noted["settings"]),
+            _DEFAULT_CHOICE,
+        ):
+            log.warning(
+                "The run has parses already, so the parser's options are unused. See `embedtool parse`."
+            )
         return find_parses(run.path / noted["folder"])
     if "word2vec" not in run.stages():
         raise EmbedtoolError(
@@ -69,7 +74,9 @@ def run_parses(run: Run | None, settings: ParseSettings | None) -> list[Path]:
         return files
     if _digests([fingerprint(path) for path in files]) != _digests(trained["inputs"]):
         log.warning("The run's corpus has changed since word2vec read it. Its present text is parsed.")
-    settings = _inherit(settings or ParseSettings(), trained["settings"], earlier["settings"] if earlier else {})
+    settings = _inherit(
+        settings or ParseSettings(), trained["settings"], earlier["settings"] if earlier else {}
+    )
     return find_parses(_parse(files, settings, None, run, follows_corpus=True))
 
 
@@ -87,7 +94,11 @@ _DEFAULT_CHOICE = _parser_choice(vars(ParseSettings()))
 def _inherit(settings: ParseSettings, corpus: dict[str, Any], earlier: dict[str, Any]) -> ParseSettings:
     """Options left at their defaults read the text as word2vec did, and keep the parser last used."""
     defaults = {setting.name: setting.default for setting in fields(ParseSettings)}
-    changes = {name: corpus[name] for name in ("lines", "text_field", "encoding") if getattr(settings, name) == defaults[name]}
+    changes = {
+        name: corpus[name]
+        for name in ("lines", "text_field", "encoding")
+        if getattr(settings, name) == defaults[name]
+    }
     if earlier and _parser_choice(vars(settings)) == _DEFAULT_CHOICE:
         changes |= _parser_choice(earlier)
     return replace(settings, **changes)

@@ -20,7 +20,9 @@ def demo(*, run: RunLike = DEMO_RUN, seed: int = 1, threads: int | None = None) 
     )
     corpus = folder.path / "wikipedia-sample.conllu"
     if folder.stages() and not corpus.exists():
-        raise EmbedtoolError(f"{folder.path} holds your own results, which the demo would replace. Name another --run.")
+        raise EmbedtoolError(
+            f"{folder.path} holds your own results, which the demo would replace. Name another --run."
+        )
     log.info("Reading the Wikipedia sample that comes with gensim. A first run also compiles the kernels.")
     with folder._locked():
         write_text(corpus, sample_conllu())

@@ -9,7 +9,16 @@ from embedtool.graphs.lexicon import read_lexicon
 from embedtool.graphs.semgcn.graph import EmptyGraphError, WordGraph
 from embedtool.graphs.semgcn.trainer import fit_semgcn
 from embedtool.graphs.wordnet import WordNet
-from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages, load, origin, scratch_folder, store
+from embedtool.pipeline.stages import (
+    RunLike,
+    Source,
+    as_run,
+    current_stages,
+    load,
+    origin,
+    scratch_folder,
+    store,
+)
 from embedtool.progress import log
 from embedtool.settings import SemGCNSettings
 from embedtool.vectors import Vectors

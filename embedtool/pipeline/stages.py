@@ -34,7 +34,9 @@ def load(source: Source, run: Run | None, settings: VectorFileSettings) -> Train
         raise EmbedtoolError(
             f"{os.fspath(source)}: no such file. Give a file of vectors, or a stage: {', '.join(STAGES)}."
         )
-    return Trained(Vectors.load(source, encoding=settings.encoding, ignore_header_count=settings.ignore_header_count))
+    return Trained(
+        Vectors.load(source, encoding=settings.encoding, ignore_header_count=settings.ignore_header_count)
+    )
 
 
 def origin(source: Source | None, run: Run | None) -> dict[str, Any] | None:
@@ -53,7 +55,9 @@ def current_stages(run: Run | None, before: str | None = None) -> list[str]:
     wanted = STAGES[: STAGES.index(before)] if before else STAGES
     stages = [stage for stage in run.stages() if stage in wanted] if run else []
     if not stages:
-        where = f"{run.path} has no {' or '.join(wanted)} stage" if run else "No vectors and no run were given"
+        where = (
+            f"{run.path} has no {' or '.join(wanted)} stage" if run else "No vectors and no run were given"
+        )
         raise EmbedtoolError(f"{where}. Run `embedtool word2vec CORPUS` first, or name a file of vectors.")
     return stages
 

@@ -37,7 +37,9 @@ def train_syngcn(
     with scratch_folder(folder) as scratch:
         start = None if source is None else load(source, folder, settings)
         if start and settings.dim not in (start.vectors.dim, SynGCNSettings.dim):
-            log.warning(f"Training {start.vectors.dim} dimensions, as the start has. --dim is for --init random.")
+            log.warning(
+                f"Training {start.vectors.dim} dimensions, as the start has. --dim is for --init random."
+            )
         files = files or run_parses(folder, parsing)
         started = time.perf_counter()
         encoded = encode_parses(files, start.vectors if start else (), settings, scratch)

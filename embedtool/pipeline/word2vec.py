@@ -26,7 +26,9 @@ def encode_corpus(files: list[Path], settings: Word2VecSettings, scratch: Path |
         for block in read_text(path, settings):
             encoder.add_text(block)
     if parsed:
-        encode_forms(list(parsed), encoder, settings.encoding, settings.keep_case, settings.skip_bad_sentences)
+        encode_forms(
+            list(parsed), encoder, settings.encoding, settings.keep_case, settings.skip_bad_sentences
+        )
     return encoder.finish(settings.min_count, settings.max_vocab, name_files(files))
 
 
@@ -43,7 +45,9 @@ def train_word2vec(
         start = None if init is None else load(init, folder, settings)
         if start and start.vectors.dim != settings.dim:
             if settings.dim != Word2VecSettings.dim:
-                raise EmbedtoolError(f"--init has {start.vectors.dim} dimensions, but --dim is {settings.dim}.")
+                raise EmbedtoolError(
+                    f"--init has {start.vectors.dim} dimensions, but --dim is {settings.dim}."
+                )
             log.info(f"Training {start.vectors.dim} dimensions, as --init has.")
             settings = replace(settings, dim=start.vectors.dim)
         started = time.perf_counter()

@@ -126,7 +126,9 @@ def train_negative(
             rows = _six_rows(outputs, centre, group * OUTPUTS)
             upcoming = _six_rows(outputs, min(centre + _AHEAD, last), group * OUTPUTS) + (next_input,)  # noqa: RUF005
             signs = load_wide(_SIGNS, patterns[centre, group] * WIDE)
-            more = negative_step(weights, width, inputs, 1 if cbow else count, rows, signs, rate, steps, upcoming)
+            more = negative_step(
+                weights, width, inputs, 1 if cbow else count, rows, signs, rate, steps, upcoming
+            )
             store(lanes, 0, load_wide(lanes, 0) + more)
         if cbow:
             _spread(weights, width, context, count, mean, copy)

@@ -77,7 +77,9 @@ class _Trainer:
         negatives = self.negatives.draw(len(windows[0]) * settings.negative, job.seed + 1, thread_number())
         negatives = negatives.reshape(-1, settings.negative)
         spare_row = 2 * self.size + SPARE_ROWS * thread_number()
-        return train_negative(self.weights, self.size, settings.dim, spare_row, windows, negatives, cbow, job.rate)
+        return train_negative(
+            self.weights, self.size, settings.dim, spare_row, windows, negatives, cbow, job.rate
+        )
 
     def epoch(self, epoch: int) -> tuple[float, int]:
         """The summed loss and the number of predictions."""

@@ -84,7 +84,15 @@ def _update(
 
 @inlined
 def negative_step(
-    weights: Array, width: int, inputs: Array, count: int, outputs: Any, signs: Any, rate: float, steps: Array, upcoming: Any
+    weights: Array,
+    width: int,
+    inputs: Array,
+    count: int,
+    outputs: Any,
+    signs: Any,
+    rate: float,
+    steps: Array,
+    upcoming: Any,
 ) -> Any:
     """Descend on the sum of softplus(sign · input · output), and return that loss spread over lanes.
 

@@ -13,7 +13,9 @@ def main(corpus: str, lang: str, model: str, processes: str) -> None:
 
     nlp = load_spacy(ParseSettings(lang=lang, model=model))
     with Path(corpus).open(encoding="utf-8") as lines:
-        documents = nlp.pipe(filter(None, map(str.strip, lines)), batch_size=BATCH_PIECES, n_process=int(processes))
+        documents = nlp.pipe(
+            filter(None, map(str.strip, lines)), batch_size=BATCH_PIECES, n_process=int(processes)
+        )
         print(json.dumps({"tokens": sum(map(len, documents))}))
 
 

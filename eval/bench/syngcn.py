@@ -57,17 +57,32 @@ def bench_syngcn(files: list[Path], settings: SynGCNSettings, runs: int) -> dict
         def epoch(parses: list[Path], settings: SynGCNSettings) -> Figures:
             flags = ["--epochs=1", "--init=random", f"--dim={dim}", f"--threads={threads}", "--json"]
             flags += [f"--min-count={settings.min_count}", f"--encoding={settings.encoding}"]
-            record, process = timed_process("embedtool", "syngcn", "--run", folder / "run", *flags, "--parses", *parses)
+            record, process = timed_process(
+                "embedtool", "syngcn", "--run", folder / "run", *flags, "--parses", *parses
+            )
             # Each product is done once forwards and twice backwards.
-            operations = 6 * dim * (record["trained_messages"] * dim + record["trained_words"] * settings.negative)
+            operations = (
+                6 * dim * (record["trained_messages"] * dim + record["trained_words"] * settings.negative)
+            )
             rate = operations / record["train_seconds"]
             share = rate / matrix_product_rate(threads)
-            return {"train_seconds": record["train_seconds"], **process, "gflops": rate / 1e9, "share_of_product_rate": share}
+            return {
+                "train_seconds": record["train_seconds"],
+                **process,
+                "gflops": rate / 1e9,
+                "share_of_product_rate": share,
+            }
 
-        epoch([write_plain([_WARM_UP], folder / "small.conllu")], replace(settings, min_count=1, encoding="utf-8"))
+        epoch(
+            [write_plain([_WARM_UP], folder / "small.conllu")],
+            replace(settings, min_count=1, encoding="utf-8"),
+        )
         contenders = {
             "embedtool": lambda run: epoch(files, settings),
             "gensim": lambda run: time_gensim(text, folder / "vectors.bin", skipgram),
         }
         result = alternate(contenders, runs)
-    return {**result, "time_as_share_of_gensim": result["embedtool"]["train_seconds"] / result["gensim"]["train_seconds"]}
+    return {
+        **result,
+        "time_as_share_of_gensim": result["embedtool"]["train_seconds"] / result["gensim"]["train_seconds"],
+    }

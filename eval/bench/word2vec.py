@@ -32,14 +32,21 @@ def time_gensim(corpus: Path, output: Path, settings: Word2VecSettings) -> Figur
         "vector_size": settings.dim,
         "sg": int(settings.architecture == "skipgram"),
         "workers": thread_count(settings.threads),
-        **{name: getattr(settings, name) for name in ("window", "epochs", "negative", "sample", "min_count", "seed")},
+        **{
+            name: getattr(settings, name)
+            for name in ("window", "epochs", "negative", "sample", "min_count", "seed")
+        },
     }
     printed, process = timed_process("embedtool.eval.bench.gensim_peer", corpus, output, json.dumps(options))
     return {"train_seconds": printed["train_seconds"], **process}
 
 
 def _time_ours(corpus: Path, output: Path, settings: Word2VecSettings) -> Figures:
-    flags = [f"{flag(name)}={value}" for name in SHARED_WITH_GENSIM if (value := getattr(settings, name)) is not None]
+    flags = [
+        f"{flag(name)}={value}"
+        for name in SHARED_WITH_GENSIM
+        if (value := getattr(settings, name)) is not None
+    ]
     places = ["--run", output.with_name("run"), "-o", output]
     printed, process = timed_process(
         "embedtool", "word2vec", corpus, "--tokenized", "--keep-case", "--json", *places, *flags
@@ -47,13 +54,19 @@ def _time_ours(corpus: Path, output: Path, settings: Word2VecSettings) -> Figure
     return {"train_seconds": printed["train_seconds"], **process}
 
 
-def bench_word2vec(files: list[Path], settings: Word2VecSettings, runs: int, scoring: EvalSettings) -> dict[str, Any]:
+def bench_word2vec(
+    files: list[Path], settings: Word2VecSettings, runs: int, scoring: EvalSettings
+) -> dict[str, Any]:
     benchmarks, _ = Store().load_all(BUNDLED, None, "utf-8")
     with tempfile.TemporaryDirectory() as folder:
-        corpus = write_plain((block for path in files for block in read_text(path, settings)), Path(folder, "corpus"))
+        corpus = write_plain(
+            (block for path in files for block in read_text(path, settings)), Path(folder, "corpus")
+        )
         output = Path(folder, "vectors.bin")
         # One small run first, so that no timed run compiles the kernels.
-        _time_ours(write_plain(["a b c\n" * 9], Path(folder, "small")), output, replace(settings, min_count=1))
+        _time_ours(
+            write_plain(["a b c\n" * 9], Path(folder, "small")), output, replace(settings, min_count=1)
+        )
 
         def scored(figures: Figures) -> Figures:
             lookup = Lookup(Vectors.load(output), keep_case=False)

@@ -40,7 +40,10 @@ def _figure(height: float, columns: int = 1, **options: Any) -> tuple[Figure, An
 def _uri(figure: Figure) -> str:
     svg = io.BytesIO()
     # The browser draws the text, so glyphs that matplotlib's own font lacks do not matter.
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "embedtool"}), warnings.catch_warnings(action="ignore"):
+    with (
+        rc_context({"svg.fonttype": "none", "svg.hashsalt": "embedtool"}),
+        warnings.catch_warnings(action="ignore"),
+    ):
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
 
@@ -50,7 +53,9 @@ def scores_chart(suites: Mapping[str, Sequence[Score]]) -> str:
     sets = list(zip(*suites.values(), strict=True))
     for number, scores in enumerate(sets):
         places = np.arange(len(suites)) + (number - (len(sets) - 1) / 2) * min(0.6 / len(sets), 0.2)
-        values, lows, highs = (100 * np.array([getattr(s, key) for s in scores]) for key in ("score", "low", "high"))
+        values, lows, highs = (
+            100 * np.array([getattr(s, key) for s in scores]) for key in ("score", "low", "high")
+        )
         panel.vlines(places, lows, highs, color=_colour(number), linewidth=1.5)
         panel.plot(places, values, "o", markersize=5, color=_colour(number), label=_text(scores[0].vectors))
     slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if len(suites) > 8 else {}
@@ -80,10 +85,14 @@ def map_chart(points: Mapping[str, Array], words: Sequence[str], classes: Sequen
             members = np.flatnonzero(labels == name)
             style = {"color": colormaps["tab10"](number % 10), "marker": "o^s"[number // 10 % 3], "s": 14}
             panel.scatter(*places[members].T, label=_text(name), **style)
-            panel.annotate(_text(words[members[0]]), places[members[0]], (3, 3), textcoords="offset points", size=8)
+            panel.annotate(
+                _text(words[members[0]]), places[members[0]], (3, 3), textcoords="offset points", size=8
+            )
         panel.set(title=_text(title), xticks=[], yticks=[])
         panel.spines[:].set(visible=True, color="#cccccc")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=7, frameon=False, fontsize=8)
+    figure.legend(
+        *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=7, frameon=False, fontsize=8
+    )
     return _uri(figure)
 
 
@@ -98,7 +107,9 @@ def gates_chart(gates: Sequence[Mapping[str, Any]]) -> str:
         places = np.arange(len(by_label)) + 0.4 * (number - (len(directions) - 1) / 2)
         heights = [found.get(direction, 0) for found in by_label.values()]
         panel.bar(places, heights, 0.4, color=_colour(3 + 3 * number), label=direction)
-    panel.set_xticks(range(len(by_label)), map(_text, by_label), rotation=60, ha="right", rotation_mode="anchor", size=8)
+    panel.set_xticks(
+        range(len(by_label)), map(_text, by_label), rotation=60, ha="right", rotation_mode="anchor", size=8
+    )
     panel.set(ylabel="mean gate", ylim=(0, 1), xlim=(-1, len(by_label)))
     figure.legend(loc="outside upper center", ncols=2, frameon=False)
     return _uri(figure)

@@ -50,7 +50,9 @@ def neighbours(lookups: Mapping[str, Lookup], words: Sequence[str]) -> dict[str,
         for lookup in lookups.values():
             row = lookup.vectors.index.get(word, lookup.row(word))
             nearest = dict(lookup.vectors.nearest(lookup.vectors.words[row], _NEIGHBOURS) if row >= 0 else [])
-            found[word].append([Neighbour(w, c, before is not None and w not in before) for w, c in nearest.items()])
+            found[word].append(
+                [Neighbour(w, c, before is not None and w not in before) for w, c in nearest.items()]
+            )
             before = nearest
     return found
 
@@ -61,7 +63,12 @@ def worst_pairs(benchmark: Benchmark, lookup: Lookup) -> list[Miss]:
     items = np.flatnonzero(known)
     gaps = rankdata(cosines[items]) - rankdata(np.array(benchmark.ratings)[items])
     return [
-        Miss(benchmark.items[items[place]], benchmark.ratings[items[place]], cosines[items[place]], gaps[place] > 0)
+        Miss(
+            benchmark.items[items[place]],
+            benchmark.ratings[items[place]],
+            cosines[items[place]],
+            gaps[place] > 0,
+        )
         for place in np.argsort(-np.abs(gaps), kind="stable")[:_WORST]
         if gaps[place]
     ]
@@ -82,5 +89,9 @@ def category_map(benchmark: Benchmark, lookups: Mapping[str, Lookup]) -> Map | N
         embedding = TSNE(perplexity=min(20, len(items) / 3), init="random", random_state=0, max_iter=500)
         places = embedding.fit_transform(lookup.units(rows[name][items]))
         places -= places.mean(axis=0)
-        points[name] = places @ orthogonal_procrustes(places, list(points.values())[-1])[0] if points else places
-    return Map(benchmark.name, points, [benchmark.items[i][0] for i in items], [benchmark.groups[i] for i in items])
+        points[name] = (
+            places @ orthogonal_procrustes(places, list(points.values())[-1])[0] if points else places
+        )
+    return Map(
+        benchmark.name, points, [benchmark.items[i][0] for i in items], [benchmark.groups[i] for i in items]
+    )

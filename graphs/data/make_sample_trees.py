@@ -12,7 +12,9 @@ def main() -> None:
 
     nlp, found = load_spacy(ParseSettings()), list(sentences())
     documents = (Doc(nlp.vocab, words, sent_starts=[True] + [False] * (len(words) - 1)) for words in found)
-    arcs = [(t.head.i - t.i, t.dep_.lower()) for doc in nlp.pipe(documents, batch_size=BATCH_PIECES) for t in doc]
+    arcs = [
+        (t.head.i - t.i, t.dep_.lower()) for doc in nlp.pipe(documents, batch_size=BATCH_PIECES) for t in doc
+    ]
     names, labels = np.unique([label for _, label in arcs], return_inverse=True)
     np.savez_compressed(
         TREES,

@@ -44,7 +44,9 @@ def find_parses(paths: Paths) -> list[Path]:
     files = []
     for path in as_paths(paths):
         if (record := read_record(path)) and len(record["done"]) < record["shards"]:
-            raise EmbedtoolError(f"{path} is only partly parsed. Give the same `embedtool parse` command again.")
+            raise EmbedtoolError(
+                f"{path} is only partly parsed. Give the same `embedtool parse` command again."
+            )
         found = find_files(path)
         files += [file for file in found if format_suffix(file) in CONLLU_SUFFIXES] or found
     return files or find_files([])

@@ -28,7 +28,9 @@ _COUNTS = ("tokens", "sentences", "splits")
 
 def parse_corpus(files: list[Path], folder: Path, settings: ParseSettings) -> dict[str, Any]:
     """Parse what is not yet in `folder`, and return its record with the totals."""
-    files = [path for path in files if path.resolve().parent != folder.resolve() or path.suffix != ".conllu"] or files
+    files = [
+        path for path in files if path.resolve().parent != folder.resolve() or path.suffix != ".conllu"
+    ] or files
     if parsed := [path for path in files if is_conllu(path, settings.encoding)]:
         raise EmbedtoolError(f"{parsed[0]} is CoNLL-U, not raw text. Give it to `embedtool syngcn --parses`.")
     warn_if_wrapped(files, settings)
@@ -61,14 +63,18 @@ def _plan(files: list[Path], folder: Path, settings: ParseSettings) -> dict[str,
                 return {**earlier, **record, "done": earlier["done"][:number]}
         return {**earlier, **record}
     if not earlier and shard_files(folder):
-        raise EmbedtoolError(f"{folder} holds shards that embedtool did not write. Name another folder with -o.")
+        raise EmbedtoolError(
+            f"{folder} holds shards that embedtool did not write. Name another folder with -o."
+        )
     sizes = [shard.characters for shard in read_shards(files, settings)]
     if not sizes:
         raise EmbedtoolError(f"{name_files(files)} is empty: there is no text to parse. Check the path.")
     return {**record, "shards": len(sizes), "characters": sum(sizes), "parse_seconds": 0.0, "done": []}
 
 
-def _parse_remaining(files: list[Path], folder: Path, settings: ParseSettings, record: dict[str, Any]) -> None:
+def _parse_remaining(
+    files: list[Path], folder: Path, settings: ParseSettings, record: dict[str, Any]
+) -> None:
     done = record["done"]
     characters = record["characters"] - sum(shard["characters"] for shard in done)
 
@@ -76,7 +82,9 @@ def _parse_remaining(files: list[Path], folder: Path, settings: ParseSettings, r
         return islice(read_shards(files, settings), len(done), None)
 
     with ExitStack() as pools:
-        pool, workers, trial = _start_workers(pools, settings, next(remaining()), record["shards"] - len(done))
+        pool, workers, trial = _start_workers(
+            pools, settings, next(remaining()), record["shards"] - len(done)
+        )
         _announce(characters / (trial.characters_per_second * workers), workers, trial, settings)
         record["language"] = trial.language
         # Only now, with the input read and the model loaded, are earlier parses given up.
@@ -92,7 +100,9 @@ def _parse_remaining(files: list[Path], folder: Path, settings: ParseSettings, r
                 advance(parsed.characters)
 
 
-def _start_workers(pools: ExitStack, settings: ParseSettings, sample: Shard, shards: int) -> tuple[Executor, int, Trial]:
+def _start_workers(
+    pools: ExitStack, settings: ParseSettings, sample: Shard, shards: int
+) -> tuple[Executor, int, Trial]:
     """One worker tries the model first, so that it is downloaded once. A GPU gets only that worker."""
     room = max(memory_bytes() // _WORKER_BYTES[settings.parser], 1)
     workers = min(thread_count(settings.threads), shards, room)

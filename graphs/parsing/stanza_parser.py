@@ -64,7 +64,9 @@ class StanzaParser:
             for forms in whole
             for first in range(0, len(forms), MAX_SENTENCE_WORDS)
         ]
-        rows = [[{"id": number, "text": form[:100]} for number, form in enumerate(forms, 1)] for forms in parts]
+        rows = [
+            [{"id": number, "text": form[:100]} for number, form in enumerate(forms, 1)] for forms in parts
+        ]
         document = self._nlp(stanza.Document(rows), processors=[s for s in stages if s not in splitting])
         sentences = [
             [
@@ -81,5 +83,7 @@ def _forms(sentence: Any, text: str) -> list[str]:
     forms = []
     for token in sentence.tokens:
         is_single = len(token.words) == 1
-        forms += [text[token.start_char : token.end_char]] if is_single else [word.text for word in token.words]
+        forms += (
+            [text[token.start_char : token.end_char]] if is_single else [word.text for word in token.words]
+        )
     return [" ".join(form.split()) for form in forms if form.strip()]

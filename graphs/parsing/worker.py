@@ -85,5 +85,9 @@ def try_parser(settings: ParseSettings, shard: Shard) -> Trial:
 
 def parse_shard(settings: ParseSettings, shard: Shard) -> Parsed:
     sentences, splits = _parser(settings).parse(shard.pieces)
-    counts = {"tokens": sum(map(len, sentences)), "sentences": len(sentences), "splits": splits + shard.splits}
+    counts = {
+        "tokens": sum(map(len, sentences)),
+        "sentences": len(sentences),
+        "splits": splits + shard.splits,
+    }
     return Parsed(to_conllu(sentences), shard.characters, counts)

@@ -26,7 +26,9 @@ class EmptyGraphError(EmbedtoolError):
 
 def sparse(values: Array | float, rows: Array, columns: Array, shape: tuple[int, int]) -> Sparse:
     """Repeated entries are summed."""
-    return csr_array((np.broadcast_to(np.asarray(values, np.float64), len(rows)), (rows, columns)), shape=shape)
+    return csr_array(
+        (np.broadcast_to(np.asarray(values, np.float64), len(rows)), (rows, columns)), shape=shape
+    )
 
 
 def scale_rows(matrix: Sparse, factors: Array) -> Sparse:
@@ -50,7 +52,9 @@ class WordGraph:
         return -1
 
     def _rows(self, pairs: Iterable[tuple[str, str]]) -> Array:
-        rows = np.array([(self.row(first), self.row(second)) for first, second in pairs], np.int64).reshape(-1, 2)
+        rows = np.array([(self.row(first), self.row(second)) for first, second in pairs], np.int64).reshape(
+            -1, 2
+        )
         known: Array = rows[(rows >= 0).all(axis=1) & (rows[:, 0] != rows[:, 1])].T
         return known
 

@@ -20,7 +20,9 @@ class Neighbours:
         self.rows = np.unique(graph.pairs())  # of each node, in the vocabulary
         self.size = len(self.rows)
         power = _POWER if settings.sense_weights else 0
-        weights = {name: csr_array(matrix[self.rows][:, self.rows]) for name, matrix in graph.relations.items()}
+        weights = {
+            name: csr_array(matrix[self.rows][:, self.rows]) for name, matrix in graph.relations.items()
+        }
         for matrix in weights.values():
             matrix.data **= power
         doubt = _DOUBT if settings.sense_weights else 0
@@ -43,7 +45,11 @@ class Neighbours:
 
     def partners(self, nodes: Array, random: np.random.Generator) -> tuple[Array, Array]:
         """For each node, a close word drawn by weight and how sure its edges are; itself and 0 if none."""
-        starts, ends, totals = self._close.indptr[nodes], self._close.indptr[nodes + 1], self._close_totals[nodes]
+        starts, ends, totals = (
+            self._close.indptr[nodes],
+            self._close.indptr[nodes + 1],
+            self._close_totals[nodes],
+        )
         partners, has = nodes.copy(), ends > starts
         points = self._cumulative[ends[has] - 1] - random.random(has.sum()) * totals[has]
         chosen = np.clip(np.searchsorted(self._cumulative, points), starts[has], ends[has] - 1)

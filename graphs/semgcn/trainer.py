@@ -65,4 +65,6 @@ def _train(
 
 def _mean_cosine(matrix: Array, edges: Sparse) -> float:
     units = unit_rows(matrix)
-    return float(np.einsum("ij,ij->", units, (edges > 0).astype(np.float32) @ units, dtype=np.float64) / edges.nnz)
+    return float(
+        np.einsum("ij,ij->", units, (edges > 0).astype(np.float32) @ units, dtype=np.float64) / edges.nnz
+    )

@@ -103,7 +103,9 @@ class FusedEngine:
 
         input_rows, slots = kernels.number_rows(sent.words, space.slot_of)
         inputs, layer = space.rows("inputs", len(input_rows)), space.layer_gradient
-        kernels.backward(self.inputs, self.layer, sent, gates, hidden, slots, inputs, layer, space.tiles, space.product)
+        kernels.backward(
+            self.inputs, self.layer, sent, gates, hidden, slots, inputs, layer, space.tiles, space.product
+        )
         return Gradients(loss, len(sent.words), input_rows, inputs, output_rows, outputs, layer)
 
     def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> tuple[float, int]:
@@ -118,4 +120,6 @@ class FusedEngine:
         return found.loss, found.messages
 
     def weights(self) -> Weights:
-        return Weights(self.inputs[:, : self.dim], self.outputs[:, : self.dim], unpack_layer(self.layer, self.dim))
+        return Weights(
+            self.inputs[:, : self.dim], self.outputs[:, : self.dim], unpack_layer(self.layer, self.dim)
+        )

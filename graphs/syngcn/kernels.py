@@ -136,7 +136,9 @@ def backward(
             row = message - start
             fetch(input_gradient, slots[min(message + AHEAD, len(words) - 1)])
             # Both products already hold the gate as a factor. Without gates, 1 - gate is 0.
-            gate_error = (1 - gates[message]) * (dot(pulled, row, x, row) + dot(incoming, row, weights, width))
+            gate_error = (1 - gates[message]) * (
+                dot(pulled, row, x, row) + dot(incoming, row, weights, width)
+            )
             add(gradient, width, 1, incoming, row)
             add(gradient, width + 1, gate_error, x, row)
             gradient[width + 2, 0] += gate_error

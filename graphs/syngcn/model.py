@@ -60,7 +60,9 @@ def sampled_softmax(hidden: Tensor, rows: Tensor, words: Tensor, negatives: Tens
 class TorchEngine:
     def __init__(self, start: Weights, types: int, settings: SynGCNSettings) -> None:
         self.settings, self.device = settings, torch_device(settings.device)
-        self.model = SynGCN(start.inputs.shape[1], types, settings.layers, settings.gates, settings.activation)
+        self.model = SynGCN(
+            start.inputs.shape[1], types, settings.layers, settings.gates, settings.activation
+        )
         if start.layers:
             self.model.load_state_dict({name: torch.tensor(array) for name, array in start.layers.items()})
         elif settings.layer_init == "xavier":
@@ -74,10 +76,14 @@ class TorchEngine:
 
     def loss(self, batch: Batch) -> Tensor:
         arrays = (batch.words, batch.sources, batch.targets, batch.types, batch.negatives)
-        words, sources, targets, types, negatives = (torch.as_tensor(a).to(self.device).long() for a in arrays)
+        words, sources, targets, types, negatives = (
+            torch.as_tensor(a).to(self.device).long() for a in arrays
+        )
         # A node that is no edge's source gets a zero gradient, which Adagrad ignores.
         input_rows, slots = self.inputs.take(words)
-        hidden = self.model(input_rows.index_select(0, slots), torch.stack([sources, targets]), types, batch.predicted)
+        hidden = self.model(
+            input_rows.index_select(0, slots), torch.stack([sources, targets]), types, batch.predicted
+        )
         output_rows, slots = self.outputs.take(torch.cat([words[: batch.predicted], negatives.flatten()]))
         true_slots, negative_slots = slots[: batch.predicted], slots[batch.predicted :].view_as(negatives)
         return sampled_softmax(hidden, output_rows, true_slots, negative_slots, batch.group)

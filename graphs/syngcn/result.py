@@ -15,7 +15,9 @@ _HALF_TRUSTED = 5  # an output vector counts half when its word occurs this ofte
 _CENTRED_COVERAGE = 0.9
 
 
-def final_vectors(weights: Weights, vocabulary: Vocabulary, start: Trained | None, settings: SynGCNSettings) -> Vectors:
+def final_vectors(
+    weights: Weights, vocabulary: Vocabulary, start: Trained | None, settings: SynGCNSettings
+) -> Vectors:
     """Each word's direction mixes its input, output and start vectors. Its length is the input's.
 
     Words that the parses lack keep their start vectors. If they are many, nothing is centred, since that
@@ -31,7 +33,9 @@ def final_vectors(weights: Weights, vocabulary: Vocabulary, start: Trained | Non
     if start:
         matrix[: vocabulary.started] = start.vectors.matrix
         begun = rows[rows < vocabulary.started]
-        mixed[: len(begun)] += np.float32(settings.topical) * (_directions(matrix[begun], centre) - mixed[: len(begun)])
+        mixed[: len(begun)] += np.float32(settings.topical) * (
+            _directions(matrix[begun], centre) - mixed[: len(begun)]
+        )
         if start.vectors.counts is not None:
             counts[: vocabulary.started] = start.vectors.counts
     matrix[rows] = unit_rows(mixed) * (lengths / training_scale(start))[:, None]

@@ -31,7 +31,12 @@ def _softmax_row(scores: Array, row: int, true_score: float) -> tuple[float, flo
 
 @kernel
 def sampled_softmax(
-    outputs: Array, batch: Batch, slots: Array, hidden: Array, output_gradient: Array, scratch: tuple[Array, ...]
+    outputs: Array,
+    batch: Batch,
+    slots: Array,
+    hidden: Array,
+    output_gradient: Array,
+    scratch: tuple[Array, ...],
 ) -> float:
     """Return the summed loss, replace `hidden` by its gradient, and add to `output_gradient`.
 

@@ -106,7 +106,9 @@ def fit_syngcn(parses: Parses, start: Trained | None, settings: SynGCNSettings) 
     vocabulary = choose_words(parses, start.vectors if start else None, settings)
     batcher = Batcher(parses, vocabulary.rows, vocabulary.counts, settings)
     with ExitStack() as scope:
-        engine = _open_engine(scope, first_weights(vocabulary, start, settings), len(batcher.type_names), settings)
+        engine = _open_engine(
+            scope, first_weights(vocabulary, start, settings), len(batcher.type_names), settings
+        )
         epochs = _Epochs(batcher, engine, settings)
         if start and "output" not in start.arrays:
             epochs.run(0)

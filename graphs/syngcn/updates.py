@@ -19,7 +19,9 @@ def adagrad_rows(matrix: Array, squares: Array, rows: Array, gradient: Array, ra
 
 
 @kernel
-def adam_types(layer: Array, moments: Array, steps: Array, gradient: Array, types: Array, rate: float) -> None:
+def adam_types(
+    layer: Array, moments: Array, steps: Array, gradient: Array, types: Array, rate: float
+) -> None:
     """Adam on the parameters of the edge types present."""
     for kind in np.flatnonzero(np.bincount(types)):
         steps[kind] += 1

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo install test check-install
+
+demo: install
+	$(BIN)/embedtool demo
+
+install: $(VENV)/.installed
+
+test: $(VENV)/.dev $(VENV)/.spacy-model
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+# A wheel and the git URL of HEAD, each in a new environment outside the checkout, must run the demo.
+check-install: install
+	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
+	git clone -q . "$$work/clone"; \
+	$(BIN)/pip wheel -q --no-deps -w "$$work" "$$work/clone"; \
+	for source in "$$work"/embedtool-*.whl "git+file://$(CURDIR)"; do \
+	    $(PYTHON) -m venv --clear "$$work/env"; \
+	    "$$work/env/bin/pip" install -q -c constraints.txt "$$source"; \
+	    (cd "$$work/env" && bin/embedtool demo); \
+	done
+
+$(VENV)/.installed: setup.cfg constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -c constraints.txt -e .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.installed
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	touch $@
+
+# spaCy's English model is not on PyPI. If it cannot be had, the tests that need it skip.
+$(VENV)/.spacy-model: $(VENV)/.dev
+	-if command -v micromamba >/dev/null; then \
+	    micromamba create -y -q -p "$(abspath $(VENV))/model" -c conda-forge --no-deps spacy-model-en_core_web_sm \
+	    && cp -R $(VENV)/model/en_core_web_sm* $(VENV)/lib/python3*/site-packages/; \
+	else $(BIN)/python -m spacy download en_core_web_sm; fi && touch $@

@@ -1,0 +1,102 @@
+import json
+import os
+import socket
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from helpers import toy_conllu, toy_text, write
+from hypothesis import settings
+
+from embedtool.cli import main
+
+settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+_MIRROR = os.environ.get("EMBEDTOOL_DATA")
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("EMBEDTOOL_DATA", raising=False)
+    monkeypatch.setenv("EMBEDTOOL_CACHE", str(tmp_path / ".cache"))
+
+
+@pytest.fixture
+def mirror():
+    if not _MIRROR:
+        pytest.skip("needs a mirror of the benchmarks in EMBEDTOOL_DATA")
+    return _MIRROR
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command, given as one string and any further arguments, and checks its exit status."""
+
+    def run(command, *arguments, status=0):
+        capsys.readouterr()
+        outcome = Outcome(main([*command.split(), *map(str, arguments)]), *capsys.readouterr())
+        assert outcome.status == status, outcome.err
+        return outcome
+
+    return run
+
+
+@pytest.fixture
+def text():
+    return write("toy.txt", toy_text(1500))
+
+
+@pytest.fixture
+def parses():
+    return write("toy.conllu", toy_conllu(1500))
+
+
+@pytest.fixture
+def trained(cli, text, parses):
+    """The default run folder, with all three stages."""
+    cli("word2vec toy.txt -C 16 --sample 0")
+    cli("syngcn --parses toy.conllu --sample 0 --epochs 2")
+    cli("semgcn --epochs 2")
+    return Path("embedtool-run")
+
+
+@pytest.fixture(scope="session")
+def stanza_model(tmp_path_factory):
+    from tiny_stanza import train_pipeline
+
+    return train_pipeline(tmp_path_factory.mktemp("stanza"))
+
+
+@pytest.fixture(scope="session")
+def _spacy_model():
+    pytest.importorskip(
+        "en_core_web_sm", reason="needs spaCy's model: python -m spacy download en_core_web_sm"
+    )
+
+
+@pytest.fixture(params=["stanza", "spacy"])
+def parser_flags(request):
+    if request.param == "spacy":
+        request.getfixturevalue("_spacy_model")
+        return ["--parser", "spacy"]
+    return ["--model", str(request.getfixturevalue("stanza_model"))]
+
+
+@pytest.fixture
+def closed_port():
+    """A loopback port of our own on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]

@@ -1,0 +1,33 @@
+import configparser
+import subprocess
+import sys
+
+from helpers import ROOT
+
+import embedtool
+
+
+def test_setup_cfg_lists_every_package():
+    config = configparser.ConfigParser()
+    config.read(ROOT / "setup.cfg")
+    folders = {
+        path.parent.relative_to(ROOT)
+        for top in ("embedtool", "eval", "graphs")
+        for path in (ROOT / top).rglob("*.py")
+    }
+    expected = {
+        ".".join(("embedtool", *folder.parts[folder.parts[0] == "embedtool" :])) for folder in folders
+    }
+    assert set(config["options"]["packages"].split()) == expected
+
+
+def test_every_public_name_exists():
+    assert [getattr(embedtool, name).__name__ for name in embedtool.__all__] == embedtool.__all__
+
+
+def test_help_imports_no_numerical_library():
+    code = "import sys, embedtool.cli; embedtool.cli.build_parser().format_help(); print(*sys.modules)"
+    modules = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert not {"numpy", "numba", "torch", "gensim", "nltk", "stanza"} & set(modules)

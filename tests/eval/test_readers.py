@@ -1,0 +1,41 @@
+import pytest
+from helpers import CASES, write
+
+from embedtool import EmbedtoolError
+from embedtool.eval.readers import read_benchmark
+
+
+def read(text, **options):
+    return read_benchmark(write("suite", text), "suite", **options)
+
+
+@pytest.mark.parametrize("name", ["header.csv", "semicolon_decimal_comma.csv", "pos_suffix.txt"])
+def test_similarity_files_as_spreadsheets_save_them(name):
+    benchmark = read_benchmark(CASES / "benchmarks" / name, name)
+    assert (len(benchmark.items), benchmark.items[0], benchmark.ratings[0]) == (5, ("cat", "dog"), 9.5)
+
+
+def test_the_original_simlex_layout():
+    benchmark = read("word1\tword2\tPOS\tSimLex999\tconc(w1)\tSD(SimLex)\nold\tnew\tA\t1.58\t2.72\t0.41\n")
+    assert (benchmark.items, benchmark.ratings) == ([("old", "new")], [1.58])
+
+
+def test_an_ambiguous_score_column_names_the_option():
+    with pytest.raises(EmbedtoolError, match="--score-column"):
+        read("a,b,ann,bob\ncat,dog,1,2\n")
+    assert read("a,b,ann,bob\ncat,dog,1,2\n", score_column="bob").ratings == [2]
+
+
+def test_a_bad_rating_names_its_line():
+    with pytest.raises(EmbedtoolError, match="line 3"):
+        read("cat dog 1\ncar bus 2\ntea cup lots\n")
+
+
+def test_categories_with_an_index_and_a_blank_word():
+    benchmark = read_benchmark(CASES / "benchmarks/categories.csv", "c")
+    assert (benchmark.task, benchmark.groups) == ("categorization", ["animal", "animal", "drink", "drink"])
+
+
+def test_analogies_with_and_without_sections():
+    assert read(": one\nbig bigger old older\n: two\nman men ox oxen\n").groups == ["one", "two"]
+    assert len(read_benchmark(CASES / "benchmarks/analogy_no_section.txt", "a").items) == 2

@@ -1,0 +1,42 @@
+import pytest
+import torch
+
+from embedtool.graphs import layer as layer_module
+from embedtool.graphs.layer import GatedLayer, aggregate
+
+
+@pytest.mark.parametrize("gates", [True, False])
+@pytest.mark.parametrize("activation", ["none", "relu", "tanh"])
+def test_the_layer_equals_a_loop_over_edges(gates, activation):
+    torch.manual_seed(0)
+    layer = GatedLayer(5, 4, gates=gates, activation=activation)
+    for parameter in layer.parameters():
+        torch.nn.init.normal_(parameter)
+    h, edges, types, weights = (
+        torch.randn(7, 5),
+        torch.randint(6, (2, 30)),
+        torch.randint(3, (30,)),
+        torch.rand(30),
+    )
+    expected = torch.zeros(7, 5)
+    for j, i, label, weight in zip(*edges, types, weights, strict=True):
+        gate = torch.sigmoid(layer.gate_weight[label] @ h[j] + layer.gate_bias[label]) if gates else 1
+        expected[i] += weight * gate * (h[j] @ layer.weight[label] + layer.bias[label])
+    function = {"none": torch.clone, "relu": torch.relu, "tanh": torch.tanh}[activation]
+    torch.testing.assert_close(layer(h, edges, types, weights), function(expected))
+
+
+def test_with_window_edges_the_plain_layer_is_cbows_sum():
+    h = torch.randn(9, 4)
+    edges = torch.tensor([(j, i) for i in range(9) for j in range(9) if 0 < abs(i - j) <= 2]).T
+    sums = torch.stack([h[max(i - 2, 0) : i + 3].sum(0) - h[i] for i in range(9)])
+    torch.testing.assert_close(GatedLayer(4, 1, gates=False)(h, edges, torch.zeros_like(edges[0])), sums)
+
+
+def test_torch_scatter_gives_the_same_sums(monkeypatch):
+    scatter = pytest.importorskip("torch_scatter", reason="needs the scatter extra")
+    messages, targets = torch.randn(50, 3), torch.randint(8, (50,))
+    assert layer_module._torch_scatter_add() is scatter.scatter_add
+    with_scatter = aggregate(messages, targets, 9)
+    monkeypatch.setattr(layer_module, "_torch_scatter_add", lambda: None)
+    torch.testing.assert_close(with_scatter, aggregate(messages, targets, 9))

@@ -1,0 +1,94 @@
+"""A toy language whose structure training must find, and other shared test data."""
+
+import itertools
+import random
+from pathlib import Path
+
+import numpy as np
+
+from embedtool import Vectors
+
+CASES = Path(__file__).parent / "cases"
+ROOT = Path(__file__).parent.parent
+TOPICS = [
+    {
+        "adj": ["wild", "tame", "furry"],
+        "noun": ["cat", "dog", "fox", "wolf"],
+        "verb": ["chases", "bites", "hunts"],
+    },
+    {
+        "adj": ["fast", "slow", "quick"],
+        "noun": ["car", "auto", "bus", "truck"],
+        "verb": ["tows", "passes", "rams"],
+    },
+    {
+        "adj": ["hot", "cold", "sweet"],
+        "noun": ["tea", "coffee", "soup", "milk"],
+        "verb": ["warms", "spoils", "thins"],
+    },
+]
+TREE = [("DET", 3, "det"), ("ADJ", 3, "amod"), ("NOUN", 4, "nsubj"), ("VERB", 0, "root")]
+TREE += [("DET", 6, "det"), ("NOUN", 4, "obj"), ("PUNCT", 4, "punct")]
+
+
+def toy_sentences(count, seed=0):
+    rng = random.Random(seed)
+    for _ in range(count):
+        topic = rng.choice(TOPICS)
+        adj, noun, verb, other = (rng.choice(topic[part]) for part in ("adj", "noun", "verb", "noun"))
+        yield ["The", adj, noun, verb, "a", other, "."]
+
+
+def sentence_text(words):
+    return " ".join(words[:-1]) + "."
+
+
+def toy_text(count, seed=0):
+    return "".join(sentence_text(words) + "\n" for words in toy_sentences(count, seed))
+
+
+def toy_conllu(count, seed=0):
+    lines = []
+    for words in toy_sentences(count, seed):
+        lines.append(f"# text = {sentence_text(words)}")
+        for number, (word, (tag, head, label)) in enumerate(zip(words, TREE, strict=True), 1):
+            misc = "SpaceAfter=No" if number == 6 else "_"
+            lines.append(f"{number}\t{word}\t{word.lower()}\t{tag}\t{tag}\t_\t{head}\t{label}\t_\t{misc}")
+        lines.append("")
+    return "\n".join(lines) + "\n"
+
+
+def tree_conllu(forms, heads, labels):
+    rows = enumerate(zip(forms, heads, labels, strict=True), 1)
+    return (
+        "".join(f"{n}\t{form}\t_\t_\t_\t_\t{head}\t{label}\t_\t_\n" for n, (form, head, label) in rows) + "\n"
+    )
+
+
+def mean_cosine(vectors, pairs):
+    return float(np.mean([vectors.cosine(*pair) for pair in pairs]))
+
+
+def topic_gap(vectors):
+    """How much closer the nouns of one topic are than nouns of two."""
+    same = [pair for topic in TOPICS for pair in itertools.combinations(topic["noun"], 2)]
+    other = [
+        pair for a, b in itertools.combinations(TOPICS, 2) for pair in itertools.product(a["noun"], b["noun"])
+    ]
+    return mean_cosine(vectors, same) - mean_cosine(vectors, other)
+
+
+def random_vectors(words, dim=16, seed=0):
+    words = list(words)
+    return Vectors(words, np.random.default_rng(seed).normal(size=(len(words), dim)))
+
+
+def write(path, text):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode() if isinstance(text, str) else text)
+    return path
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
