@@ -62,7 +62,7 @@ class BuildSettings:
 
     @classmethod
     def from_config(cls, path: PathLike | None = None, **changes: Any) -> Self:
-        """The settings of a TOML file, with `changes` on top. Both take `seed=2` and `syngcn={"epochs": 3}`."""
+        """A TOML file's settings with `changes` on top, such as `seed=2` or `syngcn={"epochs": 3}`."""
         layers = [_by_section(changes)]
         if path is not None:
             text = "".join(block for _, block in read_blocks(Path(path), changes.get("encoding", "utf-8")))

@@ -91,7 +91,7 @@ class ParseSettings(TextSettings):
     model: str | None = option(None, "the parser's model, by name or as a folder (default: by --lang)")
     lang: str = option("en", "language code")
     shard_size: int = option(250_000, "characters of text in each output file", low=100, high=10**8)
-    device: str = option("auto", "where Stanza runs: cpu, cuda, or auto for a GPU if there is one")
+    device: str | None = option(None, "torch device, such as cpu or cuda (Stanza's default: any GPU)")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -89,6 +89,6 @@ def resolve_names(names: Iterable[str]) -> list[Suite | Path]:
             close = difflib.get_close_matches(key, [*SUITES, *TASKS, "all"], n=1)
             hint = f"Did you mean {close[0]}? " if close else ""
             raise EmbedtoolError(
-                f"{quoted(name, 200)} is neither a suite nor a file. {hint}`embedtool eval --list` shows the suites."
+                f"{quoted(name, 200)} is neither a suite nor a file. {hint}See `embedtool eval --list`."
             )
     return list(dict.fromkeys(found))

@@ -39,8 +39,8 @@ def read_wordnet(path: Path) -> WordNet:
             return _tabulate(_Reader(str(folder), None), folder)
     except Exception as error:  # nltk's reader has no one error for a damaged database
         raise EmbedtoolError(
-            f"nltk cannot read the WordNet in {folder} ({' '.join(str(error).split())[:300]}). Its files must be "
-            "whole, not hard links, and writable only by you."
+            f"nltk cannot read the WordNet in {folder} ({' '.join(str(error).split())[:300]}). "
+            "Its files must be whole, not hard links, and writable only by you."
         ) from error
     finally:
         nltk.data.path.remove(str(folder))

@@ -67,7 +67,8 @@ def _flag_options(setting: "Field[Any]") -> dict[str, Any]:
         text += " (default: on)" if setting.default else ""
         return {"help": text, "action": argparse.BooleanOptionalAction}
     if setting.default not in (None, ()):
-        text += f" (default: {','.join(setting.default) if isinstance(setting.default, tuple) else setting.default})"
+        default = ",".join(setting.default) if isinstance(setting.default, tuple) else setting.default
+        text += f" (default: {default})"
     metavar = _METAVARS.get(setting.name) or _METAVARS.get(value)
     if value is tuple:
         return {"help": text, "action": "extend", "type": comma_separated, "metavar": metavar}

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from embedtool.errors import line_error
@@ -87,7 +88,7 @@ def warn_if_wrapped(files: list[Path], settings: TextSettings) -> None:
         width = max(map(len, lines), default=0)
         broken = sum(
             len(line) > 0.5 * width and line[-1] not in ".!?" and following[0].islower()
-            for line, following in zip(lines, lines[1:], strict=False)
+            for line, following in pairwise(lines)
         )
         is_prose = re.search(r"[a-z][.!?] +[A-Z]", text) is not None
         if is_prose and width <= 132 and broken >= 0.3 * len(lines):

@@ -61,7 +61,7 @@ def run_parses(run: Run | None, settings: ParseSettings | None) -> list[Path]:
         return find_parses(run.path / noted["folder"])
     if "word2vec" not in run.stages():
         raise EmbedtoolError(
-            f"{run.path} has no parses and no corpus. Give --parses PATH, or run `embedtool parse CORPUS` first."
+            f"{run.path} has no parses and no corpus. Give --parses PATH, or run `embedtool parse` first."
         )
     trained = run.record("word2vec")
     files = [Path(file["path"]) for file in trained["inputs"]]

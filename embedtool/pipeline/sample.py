@@ -28,7 +28,7 @@ def demo(*, run: RunLike = DEMO_RUN, seed: int = 1, threads: int | None = None) 
         write_text(corpus, sample_conllu())
         result = build(corpus, settings, run=folder)
     log.warning(
-        f"So small a corpus ({folder.record('word2vec')['tokens']:,} tokens) gives weak vectors: good ones take "
-        "ten million or more. For your own text, run `embedtool build CORPUS`."
+        f"So small a corpus ({folder.record('word2vec')['tokens']:,} tokens) gives weak vectors: "
+        "good ones take ten million or more. For your own text, run `embedtool build CORPUS`."
     )
     return result

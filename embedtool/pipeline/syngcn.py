@@ -58,6 +58,6 @@ def _start_source(init: Source | None, run: Run | None, settings: SynGCNSettings
     if not run or "word2vec" not in run.stages():
         where = f"{run.path} has no word2vec stage" if run else "SynGCN has no vectors"
         raise EmbedtoolError(
-            f"{where} to start from. Run `embedtool word2vec CORPUS` first, or give --init FILE or --init random."
+            f"{where} to start from. Run `embedtool word2vec` first, or give --init FILE or --init random."
         )
     return "word2vec"

@@ -1,4 +1,4 @@
-"""Regenerate the demo's trees with spaCy's en_core_web_sm: `python -m embedtool.graphs.data.make_sample_trees`."""
+"""Regenerate the demo's trees with spaCy: `python -m embedtool.graphs.data.make_sample_trees`."""
 
 import numpy as np
 

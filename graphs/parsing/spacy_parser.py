@@ -35,7 +35,7 @@ def load_spacy(settings: ParseSettings) -> Any:
         nlp = spacy.load(name if spacy.util.is_package(name) else Path(name), exclude=UNUSED_COMPONENTS)
     except (OSError, ValueError, ImportError) as error:
         raise EmbedtoolError(
-            f"spaCy cannot load {name} ({error}). --model needs a model's name, or the folder of its config.cfg."
+            f"spaCy cannot load {name} ({error}). --model needs a name, or the folder of a config.cfg."
         ) from error
     if "parser" not in nlp.pipe_names:
         raise EmbedtoolError(f"The spaCy model {name} has no parser. Name another with --model.")
@@ -47,7 +47,7 @@ def _download(name: str) -> None:
     if subprocess.run([sys.executable, "-m", "spacy", "download", name], capture_output=True).returncode:
         raise EmbedtoolError(
             f"The spaCy model {name} is not installed and could not be downloaded. Check --lang and --model. "
-            f"When online, run `python -m spacy download {name}`; or copy its folder here and give --model DIR."
+            f"When online, run `python -m spacy download {name}`; or give its folder as --model DIR."
         )
     importlib.invalidate_caches()
 

@@ -22,7 +22,7 @@ def _load(settings: ParseSettings) -> Any:
         "dir": settings.model if is_folder else DEFAULT_MODEL_DIR,
         "package": "default" if is_folder else settings.model or "default",
         "processors": _PROCESSORS,
-        "device": None if settings.device == "auto" else str(torch_device(settings.device)),
+        "device": settings.device and str(torch_device(settings.device)),
     }
     # Stanza raises a dozen kinds of exception for a missing or damaged model.
     try:

@@ -47,7 +47,7 @@ def _directions(matrix: Array, centre: bool) -> Array:
 
 
 def _aligned_outputs(outputs: Array, inputs: Array, counts: Array) -> Array:
-    """The output matrix is a second view of each word, in axes of its own. This rotates it onto the inputs."""
+    """The output matrix is a second view of each word, in its own axes. Rotate it onto the inputs."""
     outputs, frequent = _directions(outputs, True), np.argsort(-counts, kind="stable")[:_ALIGNED_WORDS]
     rotation = orthogonal_procrustes(outputs[frequent], _directions(inputs, True)[frequent])[0]
     aligned: Array = outputs @ rotation * (counts / (counts + _HALF_TRUSTED)).astype(np.float32)[:, None]

@@ -2,6 +2,7 @@ import base64
 import csv
 import io
 from html.parser import HTMLParser
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -36,7 +37,7 @@ def hostile():
     random_vectors(HOSTILE, seed=1).save("<script>.npz")
     write(
         "@pairs",
-        "".join(f"{a}\t{b}\t{n}\n" for n, (a, b) in enumerate(zip(HOSTILE, HOSTILE[1:], strict=False))),
+        "".join(f"{a}\t{b}\t{n}\n" for n, (a, b) in enumerate(pairwise(HOSTILE))),
     )
     write(
         "classes",

@@ -28,7 +28,7 @@ def english():
     """Most of the bundled suites' words, some twice in different case, with learnable analogies."""
     benchmarks = Store().load_all(BUNDLED, None, "utf-8")[0]
     words = sorted({word.lower() for benchmark in benchmarks for item in benchmark.items for word in item})
-    words = [word for word in np.random.default_rng(0).permutation(words).tolist()[100:]]
+    words = np.random.default_rng(0).permutation(words).tolist()[100:]
     vectors = random_vectors(words + [word.title() for word in words[::7]], 12)
     for a, b in {item[:2] for item in benchmarks[2].items[::20]}:
         if a.lower() in vectors and b.lower() in vectors:
