@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from embedtool.arrays import Array, unit_rows
-from embedtool.eval.benchmark import Benchmark, Lookup
+from embedtool.eval.benchmark import Benchmark, Lookup, all_known
 from embedtool.eval.statistics import Outcome, weighted_mean
 from embedtool.jit import inlined, kernel
 from embedtool.settings import EvalSettings
@@ -80,7 +80,7 @@ def answer(lookup: Lookup, given: Array, limit: int, threads: int | None) -> Arr
 
 def score_analogy(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outcome:
     rows = lookup.rows(benchmark.items, 4, settings.analogy_vocab)
-    known = (rows >= 0).all(axis=1)
+    known = all_known(rows)
     asked = rows[:, 3] >= 0 if settings.oov == "mean" else known
     correct = np.zeros((len(rows), len(METHODS)))
     if asked.any():

@@ -24,7 +24,7 @@ class Benchmark:
     prototypes: dict[str, list[Pair]] = field(default_factory=dict)  # of each relation, in SemEval
 
     def subset(self, keep: Array) -> "Benchmark":
-        rows = np.flatnonzero(keep)
+        rows = np.flatnonzero(keep).tolist()
         return replace(
             self,
             items=[self.items[row] for row in rows],
@@ -37,6 +37,11 @@ class Benchmark:
         if self.task == "categorization":
             return [[(item[0], group)] for item, group in zip(self.items, self.groups, strict=True)]
         return [list(zip(item[::2], item[1::2], strict=True)) for item in self.items]
+
+
+def all_known(rows: Array) -> Array:
+    """For each item's rows, whether every word has a vector."""
+    return np.asarray((rows >= 0).all(axis=1))
 
 
 class Lookup:

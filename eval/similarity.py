@@ -3,7 +3,7 @@
 import numpy as np
 
 from embedtool.arrays import Array, unit_rows
-from embedtool.eval.benchmark import Benchmark, Lookup
+from embedtool.eval.benchmark import Benchmark, Lookup, all_known
 from embedtool.eval.statistics import Outcome, spearman, weighted_mean
 from embedtool.settings import EvalSettings
 
@@ -20,7 +20,7 @@ def pair_cosines(benchmark: Benchmark, lookup: Lookup) -> tuple[Array, Array]:
     cosines = np.einsum("ij,ij->i", units[:, 0], units[:, 1], dtype=np.float64)
     # Rounding would put the pairs of a word with itself in an arbitrary order.
     cosines[(rows[:, 0] == rows[:, 1]) & (cosines > 0)] = 1
-    return cosines, (rows >= 0).all(axis=1)
+    return cosines, all_known(rows)
 
 
 def score_similarity(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outcome:
@@ -39,11 +39,11 @@ def score_relations(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings
         return difference
 
     rows, groups = lookup.rows(benchmark.items, 2), np.array(benchmark.groups)
-    known, ratings = (rows >= 0).all(axis=1), np.array(benchmark.ratings)
+    known, ratings = all_known(rows), np.array(benchmark.ratings)
     scores, covered = [], 0
     for relation, pairs in benchmark.prototypes.items():
         members, prototypes = groups == relation, lookup.rows(pairs, 2)
-        usable = (prototypes >= 0).all(axis=1)
+        usable = all_known(prototypes)
         covered += bool(usable.any() and known[members].sum() > 1)
         direction = unit_rows(offsets(prototypes[usable | (settings.oov == "mean")]).sum(axis=0))
         values, scored = _apply_rule(

@@ -69,7 +69,7 @@ class Encoder:
         sentences, previous = 0, BREAK
         for block in self._spool.blocks():
             counts += np.bincount(block[block != BREAK], minlength=len(counts))
-            sentences += np.count_nonzero((block == BREAK) & (np.append(previous, block[:-1]) != BREAK))
+            sentences += int(((block == BREAK) & (np.append(previous, block[:-1]) != BREAK)).sum())
             previous = block[-1]
         kept = choose_vocabulary(counts, min_count, max_vocab, name)
         renumber = np.full(len(counts) + 1, _DROPPED, np.int32)

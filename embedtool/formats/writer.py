@@ -1,9 +1,10 @@
 """Writing each export format."""
 
+import io
 import pickle
 import re
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -39,16 +40,19 @@ def write_vectors(vectors: "Vectors", path: Path, format: str | None, skip_unwri
         if format == "gensim":
             pickle.dump(vectors.to_gensim(), file, protocol=4)
         elif format == "npz":
-            words, matrix = np.array(vectors.words), vectors.matrix
-            if vectors.counts is None:
-                np.savez(file, words=words, vectors=matrix)
-            else:
-                np.savez(file, words=words, vectors=matrix, counts=vectors.counts)
+            _write_npz(vectors, file)
         elif format == "projector":
             np.savetxt(file, vectors.matrix, "%.9g", "\t")
             write_text(projector_words_path(path), "".join(f"{word}\n" for word in vectors.words))
         else:
             _write_rows(vectors, file, format)
+
+
+def _write_npz(vectors: "Vectors", file: IO[bytes]) -> None:
+    archive = io.BytesIO()  # a zip is written with seeks, which a compressed file does not allow
+    counts: dict[str, Any] = {} if vectors.counts is None else {"counts": vectors.counts}
+    np.savez(archive, words=np.array(vectors.words), vectors=vectors.matrix, **counts)
+    file.write(archive.getbuffer())
 
 
 def _write_rows(vectors: "Vectors", file: IO[bytes], format: str) -> None:

@@ -80,8 +80,8 @@ def category_map(benchmark: Benchmark, lookups: Mapping[str, Lookup]) -> Map | N
 
     rows = {name: lookup.rows(benchmark.items, 1)[:, 0] for name, lookup in lookups.items()}
     shown = np.isin(benchmark.groups, list(dict.fromkeys(benchmark.groups))[:_MAP_CLASSES])
-    items = np.flatnonzero((np.min(list(rows.values()), axis=0) >= 0) & shown)
-    items = items[:: len(items) // _MAP_WORDS + 1]
+    known = np.flatnonzero((np.min(list(rows.values()), axis=0) >= 0) & shown)
+    items = known[:: len(known) // _MAP_WORDS + 1].tolist()
     if len(items) < 3:
         return None
     points: dict[str, Array] = {}

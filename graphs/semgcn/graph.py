@@ -31,6 +31,10 @@ def sparse(values: Array | float, rows: Array, columns: Array, shape: tuple[int,
     )
 
 
+def _adjacency(pairs: Array, size: int) -> Sparse:
+    return sparse(1, pairs[0], pairs[1], (size, size))
+
+
 def scale_rows(matrix: Sparse, factors: Array) -> Sparse:
     return csr_array(matrix.multiply(factors[:, None]))
 
@@ -65,8 +69,8 @@ class WordGraph:
         chances = evidence / np.bincount(words[senses], evidence)[words[senses]]
         to_sense = sparse(chances, words[senses], senses, (self.shape[0], len(words)))
         to_synset = sparse(chances, words[senses], synsets[senses], (self.shape[0], count))
-        hypernyms = to_synset @ sparse(1, *wordnet.hypernyms, (count, count)) @ to_synset.T
-        antonyms = to_sense @ sparse(1, *wordnet.antonyms, (len(words), len(words))) @ to_sense.T
+        hypernyms = to_synset @ _adjacency(wordnet.hypernyms, count) @ to_synset.T
+        antonyms = to_sense @ _adjacency(wordnet.antonyms, len(words)) @ to_sense.T
         found = {
             "synonym": to_synset @ to_synset.T,
             "antonym": antonyms.maximum(antonyms.T),
@@ -81,7 +85,7 @@ class WordGraph:
     def add_pairs(self, relation: str, pairs: list[tuple[str, str]], relations: Sequence[str]) -> int:
         """Add certain edges, and their inverses. Returns how many of the pairs the vocabulary has."""
         rows = self._rows(pairs)
-        edges = sparse(1, *rows, self.shape).minimum(1)
+        edges = _adjacency(rows, self.shape[0]).minimum(1)
         self._add(relation, edges)
         if _INVERSE[relation] in (relation, *relations):
             self._add(_INVERSE[relation], edges.T)

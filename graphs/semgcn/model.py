@@ -69,9 +69,8 @@ class SemGCN:
         attraction = (self._tensor(certainty) * _contrast(own, close, close[:_NEGATIVES], is_related)).sum()
         repulsion = (first * second).sum(1).relu().sum()
         drift = (1 - (own * self.start[self._tensor(nodes)]).sum(1)).sum()
-        return (
-            attraction + _REPULSION * self.settings.anchor * repulsion + self.settings.anchor * drift
-        ) / len(nodes)
+        total: Tensor = attraction + self.settings.anchor * (_REPULSION * repulsion + drift)
+        return total / len(nodes)
 
     def _batches(self) -> Iterator[Array]:
         size = self.graph.size

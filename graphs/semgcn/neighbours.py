@@ -29,7 +29,7 @@ class Neighbours:
         blocks = [_RELATION_WEIGHT * _averaging(_strongest(weights[name]), doubt) for name in RELATIONS]
         # Column t · size + j of row i is the edge of type t from node j.
         self._incoming = csr_array(hstack([*blocks, *[eye_array(self.size)] * settings.self_loop]))
-        close = sum(share * weights[name] for name, share in _ATTRACTION.items())
+        close = csr_array(sum(share * weights[name] for name, share in _ATTRACTION.items()))
         # Many opposites share a hypernym, and a few share a sense.
         self._close = _averaging(csr_array(close - close.multiply(weights["antonym"] > 0)), doubt)
         self._cumulative, self._close_totals = np.cumsum(self._close.data), self._close.sum(axis=1)

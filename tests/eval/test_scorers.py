@@ -30,9 +30,9 @@ def english():
     words = sorted({word.lower() for benchmark in benchmarks for item in benchmark.items for word in item})
     words = np.random.default_rng(0).permutation(words).tolist()[100:]
     vectors = random_vectors(words + [word.title() for word in words[::7]], 12)
-    for a, b in {item[:2] for item in benchmarks[2].items[::20]}:
-        if a.lower() in vectors and b.lower() in vectors:
-            vectors[b.lower()][:] = vectors[a.lower()] + 0.5
+    for a, b in sorted({item[:2] for item in benchmarks[2].items[::20]}):
+        if a.lower() in vectors and b.lower() in vectors:  # a little of b stays, so that no two answers tie
+            vectors[b.lower()][:] = vectors[a.lower()] + 0.5 + 0.05 * vectors[b.lower()]
     return vectors
 
 
