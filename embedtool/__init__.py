@@ -5,19 +5,23 @@ from typing import TYPE_CHECKING, Any
 
 from embedtool.errors import EmbedtoolError, UnknownWordError
 from embedtool.settings import EvalSettings, ParseSettings, SemGCNSettings, SynGCNSettings, Word2VecSettings
+from embedtool.tagger.settings import TagFileSettings, TaggerSettings
 
 if TYPE_CHECKING:
     from embedtool.config import BuildSettings, OutputSettings
     from embedtool.eval.results import Evaluation
     from embedtool.pipeline.building import Build, build
+    from embedtool.pipeline.comparison import compare_taggers
     from embedtool.pipeline.evaluation import evaluate
     from embedtool.pipeline.lookup import export, similar
     from embedtool.pipeline.parsing import parse
     from embedtool.pipeline.sample import demo
     from embedtool.pipeline.semgcn import train_semgcn
     from embedtool.pipeline.syngcn import train_syngcn
+    from embedtool.pipeline.tagging import predict_tags, score_tags, train_tagger
     from embedtool.pipeline.word2vec import train_word2vec
     from embedtool.run import Run
+    from embedtool.tagger.model import Tagger
     from embedtool.vectors import Vectors
 
 __version__ = "0.1.0"
@@ -32,17 +36,24 @@ __all__ = [
     "Run",
     "SemGCNSettings",
     "SynGCNSettings",
+    "TagFileSettings",
+    "Tagger",
+    "TaggerSettings",
     "UnknownWordError",
     "Vectors",
     "Word2VecSettings",
     "build",
+    "compare_taggers",
     "demo",
     "evaluate",
     "export",
     "parse",
+    "predict_tags",
+    "score_tags",
     "similar",
     "train_semgcn",
     "train_syngcn",
+    "train_tagger",
     "train_word2vec",
 ]
 
@@ -53,15 +64,20 @@ _MODULES = {
     "OutputSettings": "config",
     "Evaluation": "eval.results",
     "Run": "run",
+    "Tagger": "tagger.model",
     "Vectors": "vectors",
     "build": "pipeline.building",
+    "compare_taggers": "pipeline.comparison",
     "demo": "pipeline.sample",
     "evaluate": "pipeline.evaluation",
     "export": "pipeline.lookup",
     "parse": "pipeline.parsing",
+    "predict_tags": "pipeline.tagging",
+    "score_tags": "pipeline.tagging",
     "similar": "pipeline.lookup",
     "train_semgcn": "pipeline.semgcn",
     "train_syngcn": "pipeline.syngcn",
+    "train_tagger": "pipeline.tagging",
     "train_word2vec": "pipeline.word2vec",
 }
 

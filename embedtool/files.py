@@ -27,9 +27,13 @@ def as_paths(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
 
 
+def without_compression(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
+
+
 def format_suffix(path: Path) -> str:
     """The suffix that names a file's format: `.txt` for `a.TXT.gz`."""
-    return (path.with_suffix("") if path.suffix.lower() in COMPRESSED else path).suffix.lower()
+    return without_compression(path).suffix.lower()
 
 
 def find_files(paths: Paths) -> list[Path]:
@@ -143,6 +147,10 @@ def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]
     """(line number, line without its end)."""
     for first, block in read_blocks(path, encoding):
         yield from enumerate(block[:-1].split("\n"), first)
+
+
+def read_whole(path: Path, encoding: str = "utf-8") -> str:
+    return "".join(block for _, block in read_blocks(path, encoding))
 
 
 def check_writable(path: Path) -> None:

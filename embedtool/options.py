@@ -30,6 +30,21 @@ def value_type(setting: "Field[Any]") -> Any:
     return get_origin(kind) or kind
 
 
+def value_from_text(setting: "Field[Any]", text: str) -> Any:
+    """A typed value. Text that spells none is returned as it is, for the settings to refuse."""
+    kind, word = value_type(setting), text.lower()
+    if setting.default is None and word == "none":
+        return None
+    if kind is bool:
+        return {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}.get(
+            word, text
+        )
+    try:
+        return kind(text)
+    except ValueError:
+        return text
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """Refuses a value of the wrong type or out of range as soon as it is made."""

@@ -128,7 +128,7 @@ class Run:
                 if later in records and not records[later]["stale"]:
                     records[later]["stale"] = True
                     log.info(f"The {later} stage is now stale. Run `embedtool {later}` again to refresh it.")
-            records[stage] = {**trained.record, "file": name, "stale": False, **_provenance()}
+            records[stage] = {**trained.record, "file": name, "stale": False, **provenance()}
             write_json(self.path / MANIFEST, manifest)
             for old in self.path.glob(f"{stage}-{'[0-9a-f]' * 12}.safetensors"):
                 if old.name != name:
@@ -142,7 +142,7 @@ def _stored_arrays(trained: Trained) -> dict[str, Array]:
     return {name: np.ascontiguousarray(array) for name, array in arrays.items() if array is not None}
 
 
-def _provenance() -> dict[str, Any]:
+def provenance() -> dict[str, Any]:
     from embedtool import __version__
 
     versions = {name: metadata.version(name) for name in ("numpy", "numba", "torch", "gensim")}

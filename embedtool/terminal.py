@@ -17,6 +17,12 @@ def printable(text: str) -> str:
     )
 
 
+def chart_text(text: str, limit: int = 40) -> str:
+    """matplotlib reads $…$ as mathematics, and hides a legend entry that starts with an underscore."""
+    shown = printable(text if len(text) <= limit else "…" + text[1 - limit :]).replace("$", r"\$")
+    return f" {shown}" if shown.startswith("_") else shown
+
+
 def table(rows: Sequence[Sequence[str]]) -> str:
     """Aligned columns under the first row. Nothing is cut or wrapped, whatever the terminal's width."""
     from rich.cells import cell_len

@@ -16,7 +16,19 @@ from embedtool.errors import EmbedtoolError
 from embedtool.progress import log
 from embedtool.terminal import printable
 
-_COMMANDS = ("demo", "build", "word2vec", "parse", "syngcn", "semgcn", "eval", "similar", "export", "bench")
+_COMMANDS = (
+    "demo",
+    "build",
+    "word2vec",
+    "parse",
+    "syngcn",
+    "semgcn",
+    "eval",
+    "similar",
+    "export",
+    "tagger",
+    "bench",
+)
 
 
 class _Messages(logging.Handler):

@@ -26,6 +26,7 @@ _METAVARS: dict[Any, str] = {
     float: "X",
     str: "NAME",
     tuple: "NAME,...",
+    "contextual": "NAME_OR_DIR",
     "data_dir": "DIR",
     "lexicon": "RELATION=FILE",
     "model": "NAME_OR_DIR",

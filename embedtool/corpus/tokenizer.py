@@ -21,6 +21,12 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )
+_ANY_TOKEN = regex.compile(_TOKEN.pattern + r"| \.{2,} | (?=\S)\X", _TOKEN.flags)
+
+
+def token_offsets(text: str) -> list[tuple[int, int]]:
+    """Where each word, number and sign of `text` starts and ends."""
+    return [match.span() for match in _ANY_TOKEN.finditer(text)]
 
 
 def tokenize(text: str) -> list[str]:

@@ -81,7 +81,7 @@ def store(run: Run | None, stage: str, trained: Trained, settings: CommonSetting
     return vectors
 
 
-def load_named(sources: Sources | None, run: Run | None, settings: VectorFileSettings) -> dict[str, Trained]:
+def named_sources(sources: Sources | None, run: Run | None) -> Mapping[str, Source]:
     """Several sets of vectors under the names that output shows. The default is the run's stages."""
     if sources is None:
         sources = current_stages(run)
@@ -96,4 +96,8 @@ def load_named(sources: Sources | None, run: Run | None, settings: VectorFileSet
         }
     if not sources:
         raise EmbedtoolError("No vectors were given. Name at least one stage or file.")
-    return {name: load(source, run, settings) for name, source in sources.items()}
+    return sources
+
+
+def load_named(sources: Sources | None, run: Run | None, settings: VectorFileSettings) -> dict[str, Trained]:
+    return {name: load(source, run, settings) for name, source in named_sources(sources, run).items()}

@@ -13,16 +13,10 @@ from matplotlib.ticker import MaxNLocator
 
 from embedtool.arrays import Array
 from embedtool.eval.results import Score
-from embedtool.terminal import printable
+from embedtool.terminal import chart_text
 
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555")
 _WIDTH = 11.0
-
-
-def _text(text: str) -> str:
-    """matplotlib reads $…$ as mathematics, and hides a legend entry that starts with an underscore."""
-    shown = printable(text if len(text) <= 40 else "…" + text[-39:]).replace("$", r"\$")
-    return f" {shown}" if shown.startswith("_") else shown
 
 
 def _colour(number: int) -> str:
@@ -57,9 +51,11 @@ def scores_chart(suites: Mapping[str, Sequence[Score]]) -> str:
             100 * np.array([getattr(s, key) for s in scores]) for key in ("score", "low", "high")
         )
         panel.vlines(places, lows, highs, color=_colour(number), linewidth=1.5)
-        panel.plot(places, values, "o", markersize=5, color=_colour(number), label=_text(scores[0].vectors))
+        panel.plot(
+            places, values, "o", markersize=5, color=_colour(number), label=chart_text(scores[0].vectors)
+        )
     slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if len(suites) > 8 else {}
-    panel.set_xticks(range(len(suites)), map(_text, suites), **slant)
+    panel.set_xticks(range(len(suites)), map(chart_text, suites), **slant)
     panel.set(ylabel="score × 100", xlim=(-0.6, len(suites) - 0.4))
     panel.grid(axis="y", color="#e5e5e5")
     figure.legend(loc="outside upper center", ncols=min(len(sets), 4), frameon=False)
@@ -70,7 +66,7 @@ def losses_chart(losses: Mapping[str, Sequence[float]], names: Sequence[str]) ->
     figure, panels = _figure(2.6, len(losses))
     for panel, (name, values) in zip(panels, losses.items(), strict=True):
         panel.plot(range(1, len(values) + 1), values, "o-", markersize=4, color=_colour(names.index(name)))
-        panel.set(title=_text(name), xlabel="epoch")
+        panel.set(title=chart_text(name), xlabel="epoch")
         panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     panels[0].set_ylabel("mean loss")
     return _uri(figure)
@@ -84,11 +80,11 @@ def map_chart(points: Mapping[str, Array], words: Sequence[str], classes: Sequen
         for number, name in enumerate(names):
             members = np.flatnonzero(labels == name)
             style = {"color": colormaps["tab10"](number % 10), "marker": "o^s"[number // 10 % 3], "s": 14}
-            panel.scatter(*places[members].T, label=_text(name), **style)
+            panel.scatter(*places[members].T, label=chart_text(name), **style)
             panel.annotate(
-                _text(words[members[0]]), places[members[0]], (3, 3), textcoords="offset points", size=8
+                chart_text(words[members[0]]), places[members[0]], (3, 3), textcoords="offset points", size=8
             )
-        panel.set(title=_text(title), xticks=[], yticks=[])
+        panel.set(title=chart_text(title), xticks=[], yticks=[])
         panel.spines[:].set(visible=True, color="#cccccc")
     figure.legend(
         *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=7, frameon=False, fontsize=8
@@ -108,7 +104,12 @@ def gates_chart(gates: Sequence[Mapping[str, Any]]) -> str:
         heights = [found.get(direction, 0) for found in by_label.values()]
         panel.bar(places, heights, 0.4, color=_colour(3 + 3 * number), label=direction)
     panel.set_xticks(
-        range(len(by_label)), map(_text, by_label), rotation=60, ha="right", rotation_mode="anchor", size=8
+        range(len(by_label)),
+        map(chart_text, by_label),
+        rotation=60,
+        ha="right",
+        rotation_mode="anchor",
+        size=8,
     )
     panel.set(ylabel="mean gate", ylim=(0, 1), xlim=(-1, len(by_label)))
     figure.legend(loc="outside upper center", ncols=2, frameon=False)

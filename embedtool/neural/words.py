@@ -1,0 +1,68 @@
+"""Words as a network's input."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from embedtool.arrays import Array, unit_rows
+from embedtool.vectors import Vectors
+
+_NOTHING, _UNKNOWN, _FIRST_LEARNT = range(3)
+_FEWEST_TO_LEARN = 2  # rarer words without a vector train the one for unknown words
+
+
+class WordInput(nn.Module):
+    """A word is its row of a frozen table, plus a learnt vector if it is one of `learnt_words`.
+
+    The table holds every given vector, so a word that training never saw still has its own.
+    """
+
+    table: Tensor
+
+    def __init__(self, words: Sequence[str], learnt_words: Sequence[str], dim: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout = dropout
+        self._rows = {word: row for row, word in enumerate(words, 1)}
+        self._learnt_rows = {word: row for row, word in enumerate(learnt_words, _FIRST_LEARNT)}
+        self.register_buffer("table", torch.zeros(len(words) + 1, dim))
+        self.learnt = nn.Embedding(len(learnt_words) + _FIRST_LEARNT, dim, padding_idx=_NOTHING)
+        nn.init.zeros_(self.learnt.weight)
+
+    def fill(self, vectors: Vectors) -> None:
+        """Rows get one length, so that vectors of any scale train alike."""
+        self.table[1:] = torch.from_numpy(unit_rows(vectors.matrix)) * vectors.dim**0.5
+        missing = [row for word, row in self._learnt_rows.items() if word not in self._rows]
+        with torch.no_grad():
+            self.learnt.weight[missing] = torch.randn(len(missing), vectors.dim)
+
+    def encode(self, tokens: Iterable[str]) -> Array:
+        """(tokens, 2): each token's row of the table and of the learnt vectors."""
+        ids = []
+        for token in tokens:
+            key = token if token in self._rows else token.lower()
+            row = self._rows.get(key, _NOTHING)
+            ids.append((row, self._learnt_rows.get(key, _NOTHING if row else _UNKNOWN)))
+        return np.array(ids, np.int64).reshape(-1, 2)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        if self.training and self.dropout:
+            dropped = torch.rand(*ids.shape[:-1], 1, device=ids.device) < self.dropout
+            ids = torch.where(dropped, ids.new_tensor([_NOTHING, _UNKNOWN]), ids)
+        vectors: Tensor = self.table[ids[..., 0]] + self.learnt(ids[..., 1])
+        return vectors
+
+
+def words_to_learn(tokens: Iterable[str], vectors: Vectors, tune: bool) -> list[str]:
+    """The training words that have no vector, and with `tune` those that have one too."""
+    counts = Counter(token if token in vectors else token.lower() for token in tokens)
+    return [
+        word for word, count in counts.items() if (tune if word in vectors else count >= _FEWEST_TO_LEARN)
+    ]
+
+
+def random_vectors(tokens: Iterable[str], dim: int, seed: int) -> Vectors:
+    words = list(dict.fromkeys(token.lower() for token in tokens))
+    return Vectors(words, np.random.default_rng(seed).normal(size=(len(words), dim)))

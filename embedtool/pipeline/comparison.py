@@ -1,0 +1,114 @@
+"""Comparing taggers. Each finished run is stored under a digest of all that decides it."""
+
+import functools
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from embedtool import __version__
+from embedtool.devices import torch_device, torch_scope
+from embedtool.errors import EmbedtoolError
+from embedtool.files import PathLike, Paths, locking, write_json, writing
+from embedtool.pipeline.stages import RunLike, Sources, as_run, named_sources
+from embedtool.pipeline.tagging import tagger_vectors
+from embedtool.progress import log
+from embedtool.tagger.contextual import ContextualEncoder
+from embedtool.tagger.labelled import Labelled, read_labelled
+from embedtool.tagger.labels import PLAIN
+from embedtool.tagger.render import plot_comparison
+from embedtool.tagger.scoring import all_scores
+from embedtool.tagger.settings import TaggerSettings
+from embedtool.tagger.training import check_tags, fit_tagger, read_training_data
+from embedtool.tagger.trials import headline, plan, summarise
+from embedtool.vectors import Vectors
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
+
+
+class _Runs:
+    def __init__(
+        self, folder: Path, data: list[Labelled], vectors: Mapping[str, Vectors | str], device: str
+    ) -> None:
+        self.folder, self.data, self.vectors = folder, data, vectors
+        self._encoder = functools.cache(
+            lambda name: ContextualEncoder(name, torch_device(device), remember=True)
+        )
+        texts = _digest([[(d.text, d.tags) for d in part.documents] for part in data])
+        self._inputs = {
+            name: _digest(
+                [texts, v if isinstance(v, str) else [v.words, hashlib.sha256(v.matrix.data).hexdigest()]]
+            )
+            for name, v in vectors.items()
+        }
+
+    def result(self, name: str, source: str, settings: TaggerSettings) -> dict[str, Any]:
+        deciding = asdict(replace(settings, threads=None, device="cpu"))
+        path = self.folder / f"run-{_digest([__version__, self._inputs[source], deciding])}.json"
+        log.info(f"{name}, seed {settings.seed}{': already done' * path.exists()}")
+        if not path.exists():
+            write_json(path, self._train(source, settings))
+        try:
+            return dict(json.loads(path.read_bytes()))
+        except ValueError as error:
+            raise EmbedtoolError(f"{path} is damaged. Delete it, and that run will be redone.") from error
+
+    def _train(self, source: str, settings: TaggerSettings) -> dict[str, Any]:
+        train, dev, *tests = self.data
+        encoder = self._encoder(settings.contextual) if settings.contextual else None
+        tagger = fit_tagger(train, dev, self.vectors[source], settings, encoder)
+        scores = {"dev": tagger.record["dev"]}
+        with torch_scope(settings.seed, settings.threads):
+            scores |= {"test": all_scores(test.documents, tagger._tagged(test.documents)) for test in tests}
+        headlines = {part: headline(found, train.scheme != PLAIN) for part, found in scores.items()}
+        return {**tagger.record, **headlines, "vectors": source, "settings": asdict(settings)}
+
+
+def compare_taggers(
+    train: Paths,
+    settings: TaggerSettings | None = None,
+    *,
+    output: PathLike,
+    dev: Paths | None = None,
+    test: Paths | None = None,
+    vectors: Sources | None = None,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    seeds: int = 3,
+    search: int = 0,
+    run: RunLike | None = None,
+) -> dict[str, Any]:
+    """Train every combination of `vectors` and the values in `vary`, and select one on dev.
+
+    `search` is a number of random draws of hidden size, dropout and batch size. The folder `output` gets
+    summary.json, which is also returned, and plot.png. A second call trains only what is missing.
+    """
+    if seeds < 1 or search < 0:
+        raise EmbedtoolError(f"--seeds must be at least 1 and --search at least 0, not {seeds} and {search}.")
+    settings, folder = settings or TaggerSettings(), Path(output)
+    sources = named_sources(vectors, as_run(run))
+    candidates = plan(list(sources), settings, vary or {}, search)
+    data = list(read_training_data(train, dev, settings))
+    if test:
+        data.append(read_labelled(test, settings))
+        check_tags(data[0], data[-1])
+    tables = {name: tagger_vectors(source, run, settings) for name, source in sources.items()}
+    numbers = list(range(settings.seed, settings.seed + seeds))
+    with locking(folder / ".compare.lock", "-o"):
+        runs = _Runs(folder, data, tables, settings.device)
+        results = {
+            each.name: [
+                [runs.result(each.name, each.vectors, replace(trial, seed=seed)) for seed in numbers]
+                for trial in each.trials
+            ]
+            for each in candidates
+        }
+        summary = {"seeds": numbers, **summarise(results)}
+        write_json(folder / "summary.json", summary)
+        with writing(folder / "plot.png") as file:
+            plot_comparison(summary, file)
+    log.info(f"Wrote summary.json and plot.png in {folder}.")
+    return summary

@@ -1,0 +1,128 @@
+"""The tagger's network: inputs → attention → BiLSTM → softmax or CRF."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from embedtool.arrays import Array
+from embedtool.neural.lstm import BiLSTM
+from embedtool.neural.words import WordInput
+from embedtool.tagger import characters
+from embedtool.tagger.attention import Attention
+from embedtool.tagger.crf import best_paths, bio_constraints, crf_loss
+from embedtool.tagger.settings import TaggerSettings
+
+_POSITION_FEATURES = 8
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """What the data and the vectors decide about a network."""
+
+    tags: list[str]
+    has_spans: bool
+    words: list[str]  # none without vectors
+    learnt_words: list[str]
+    dim: int
+    alphabet: str
+    contextual_dim: int
+    attention_length: int
+
+
+class Example(NamedTuple):
+    tokens: Sequence[str]
+    word_ids: Tensor | None
+    contextual: Tensor | None
+
+
+class Network(nn.Module):
+    constraints: Tensor
+
+    def __init__(self, inventory: Inventory, settings: TaggerSettings) -> None:
+        super().__init__()
+        self.settings, tags, outputs = settings, inventory.tags, 2 * settings.hidden
+        self.words = (
+            WordInput(inventory.words, inventory.learnt_words, inventory.dim, settings.word_dropout)
+            if inventory.words
+            else None
+        )
+        self.characters = characters.CharacterCNN(inventory.alphabet) if settings.characters else None
+        features = inventory.dim + inventory.contextual_dim + characters.FEATURES * settings.characters
+        attended = features if settings.attention_position == "before" else outputs
+        self.attention = (
+            Attention(settings.attention, settings.activation, attended, inventory.attention_length)
+            if settings.attention != "none"
+            else None
+        )
+        sizes = [features + _POSITION_FEATURES * settings.position, *[outputs] * (settings.layers - 1)]
+        self.layers = nn.ModuleList(BiLSTM(size, settings.hidden) for size in sizes)
+        self.output = nn.Linear(outputs, len(tags))
+        shape = (len(tags) + 1, len(tags) + 1)
+        self.transitions = nn.Parameter(torch.zeros(shape), requires_grad=settings.crf)
+        self.register_buffer(
+            "constraints", bio_constraints(tags) if inventory.has_spans else torch.zeros(shape)
+        )
+
+    def forward(self, batch: Sequence[Example]) -> tuple[Tensor, Tensor, Tensor | None]:
+        """Each token's tag scores, whether it is real and not padding, and its attention."""
+        lengths = torch.tensor([len(example.tokens) for example in batch], device=self.constraints.device)
+        steps = torch.arange(int(lengths.max()), device=lengths.device)
+        mask, scales = steps < lengths[:, None], None
+        inputs = self._inputs(batch)
+        hidden = inputs.new_zeros(*mask.shape, inputs.shape[1]).index_put((mask,), inputs)
+        if self.attention and self.settings.attention_position == "before":
+            scales = self.attention(hidden, mask)
+            hidden = hidden * scales[..., None]
+        hidden = self._dropped(hidden)
+        if self.settings.position:
+            waves = torch.pi * torch.arange(1, _POSITION_FEATURES + 1, device=lengths.device)
+            hidden = torch.cat(
+                [hidden, torch.cos(((steps + 0.5) / lengths[:, None])[..., None] * waves)], dim=2
+            )
+        for layer in self.layers:
+            hidden = self._dropped(layer(hidden, lengths))
+        if self.attention and self.settings.attention_position == "after":
+            scales = self.attention(hidden, mask)
+            hidden = hidden * scales[..., None]
+        return self.output(hidden), mask, scales
+
+    def _inputs(self, batch: Sequence[Example]) -> Tensor:
+        """(all tokens, features)."""
+        device, parts = self.constraints.device, []
+        if self.words:
+            parts.append(
+                self.words(torch.cat([e.word_ids for e in batch if e.word_ids is not None]).to(device))
+            )
+        if self.characters:
+            parts.append(self.characters([token for example in batch for token in example.tokens]))
+        if contextual := [example.contextual for example in batch if example.contextual is not None]:
+            parts.append(torch.cat(contextual).to(device))
+        return torch.cat(parts, dim=1)
+
+    def _dropped(self, values: Tensor) -> Tensor:
+        """Dropout. On a CPU, uniform numbers are drawn several times faster than torch's Bernoulli ones."""
+        rate = self.settings.dropout
+        return values * torch.rand_like(values).ge_(rate).div_(1 - rate) if self.training and rate else values
+
+    def loss(self, batch: Sequence[Example], tags: Sequence[Tensor]) -> Tensor:
+        """Summed over the batch."""
+        scores, mask, _ = self(batch)
+        gold = pad_sequence(list(tags), batch_first=True).to(scores.device)
+        if self.settings.crf:
+            return crf_loss(scores, self.transitions + self.constraints, gold, mask)
+        return nn.functional.cross_entropy(scores[mask], gold[mask], reduction="sum")
+
+    @torch.no_grad()
+    def predict(self, batch: Sequence[Example]) -> list[tuple[Array, list[float]]]:
+        """Each sequence's best valid tags, and its attention if there is any."""
+        scores, _, scales = self(batch)
+        lengths = [len(example.tokens) for example in batch]
+        paths = best_paths(scores, self.transitions + self.constraints, lengths)
+        return [
+            (path, [] if scales is None else scales[row, : len(path)].tolist())
+            for row, path in enumerate(paths)
+        ]

@@ -1,0 +1,146 @@
+"""From labelled documents and vectors to a tagger."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from embedtool.devices import torch_device, torch_scope
+from embedtool.errors import EmbedtoolError, quoted
+from embedtool.files import Paths
+from embedtool.neural.loop import fit
+from embedtool.neural.words import random_vectors, words_to_learn
+from embedtool.progress import log
+from embedtool.resources import MAX_LABELS
+from embedtool.tagger.characters import choose_alphabet
+from embedtool.tagger.contextual import ContextualEncoder
+from embedtool.tagger.document import Document
+from embedtool.tagger.labelled import Labelled, read_labelled
+from embedtool.tagger.labels import PLAIN, parse_tags, with_beginnings
+from embedtool.tagger.model import Tagger
+from embedtool.tagger.network import Inventory
+from embedtool.tagger.scoring import all_scores, token_scores
+from embedtool.tagger.settings import RANDOM, TaggerSettings
+from embedtool.vectors import Vectors
+
+_LONGEST_ATTENTION = 1024
+_BATCH_TOKENS, _LARGEST_BATCH, _FEWEST_BATCHES = 3000, 32, 10
+_LONGEST_MEDIAN = {"sentence": 35, "paragraph": 150}
+
+
+def read_training_data(
+    train: Paths, dev: Paths | None, settings: TaggerSettings
+) -> tuple[Labelled, Labelled]:
+    data = read_labelled(train, settings)
+    parts = (data, read_labelled(dev, settings)) if dev else _hold_out_dev(data)
+    check_tags(*parts)
+    return parts
+
+
+def _hold_out_dev(data: Labelled) -> tuple[Labelled, Labelled]:
+    """A tenth of the documents, the same for every seed."""
+    count = len(data.documents)
+    if count < 2:
+        raise EmbedtoolError(f"{data.name} has one sequence, so none can be held out. Give --dev.")
+    held = set(random.Random(0).sample(range(count), max(count // 10, 1)))
+    log.info(f"There is no --dev, so {len(held):,} of the {count:,} documents are held out for it.")
+    train, dev = ([d for i, d in enumerate(data.documents) if (i in held) == side] for side in (False, True))
+    return replace(data, documents=train), replace(data, documents=dev)
+
+
+def check_tags(train: Labelled, other: Labelled) -> None:
+    tags = {tag for document in train.documents for tag in document.tags}
+    if not 2 <= len(tags) <= MAX_LABELS:
+        raise EmbedtoolError(
+            f"{train.name} has {len(tags):,} distinct labels, and a tagger needs from 2 to {MAX_LABELS:,}. "
+            "Check that the right column is read (--label-column)."
+        )
+    used = {tag for document in other.documents for tag in document.tags}
+    if used.isdisjoint(tags):
+        raise EmbedtoolError(f"{other.name} has none of the labels of {train.name}. Check both files.")
+    if unseen := sorted(used - tags):
+        shown = ", ".join(map(quoted, unseen[:5]))
+        log.warning(f"{other.name} has {len(unseen)} labels that training lacks, such as {shown}.")
+
+
+def fit_tagger(
+    train: Labelled,
+    dev: Labelled,
+    vectors: Vectors | str,
+    settings: TaggerSettings,
+    encoder: ContextualEncoder | None,
+) -> Tagger:
+    """`vectors` may be RANDOM or NO_VECTORS."""
+    unit = settings.unit or _likely_unit(train.documents)
+    settings = replace(settings, unit=unit, contextual=encoder.name if encoder else None)
+    sequences, gold = _sequences(train, unit)
+    tokens, lengths = [token for each in sequences for token in each], np.array(list(map(len, sequences)))
+    table = _word_vectors(vectors, tokens, settings)
+    inventory = Inventory(
+        tags=sorted({tag for tags in gold for tag in tags}),
+        has_spans=train.scheme != PLAIN,
+        words=table.words if table else [],
+        learnt_words=words_to_learn(tokens, table, settings.tune) if table else [],
+        dim=table.dim if table else 0,
+        alphabet=choose_alphabet(tokens),
+        contextual_dim=encoder.dim if encoder else 0,
+        attention_length=min(int(lengths.max()), _LONGEST_ATTENTION),
+    )
+    numbers = {tag: number for number, tag in enumerate(inventory.tags)}
+    answers = [torch.tensor([numbers[tag] for tag in tags]) for tags in gold]
+    fitting = min(_BATCH_TOKENS // lengths.mean(), _LARGEST_BATCH, len(lengths) // _FEWEST_BATCHES)
+    with torch_scope(settings.seed, settings.threads):
+        tagger = Tagger(inventory, settings, encoder)
+        network = tagger._network
+        if network.words and table:
+            network.words.fill(table)
+        network.to(torch_device(settings.device))
+        examples = list(map(tagger._example, sequences))
+        history = fit(
+            network,
+            lengths,
+            settings.batch_size or max(int(fitting), 1),
+            lambda batch: network.loss([examples[i] for i in batch], [answers[i] for i in batch]),
+            lambda: token_scores(dev.documents, tagger._tagged(dev.documents))["macro_f1"],
+            settings,
+        )
+        scores = all_scores(dev.documents, tagger._tagged(dev.documents))
+    tagger.record = {"tokens": len(tokens), "sequences": len(sequences), **history, "dev": scores}
+    return tagger
+
+
+def _likely_unit(documents: Sequence[Document]) -> str:
+    if not documents[0].is_sequence:
+        return "essay"
+    median = np.median([len(document.offsets) for document in documents])
+    return next((unit for unit, longest in _LONGEST_MEDIAN.items() if median <= longest), "essay")
+
+
+def _sequences(data: Labelled, unit: str) -> tuple[list[list[str]], list[Sequence[str]]]:
+    """The tokens and the tags of each sequence. Every span starts with a B tag, even if it was cut."""
+    sequences, gold = [], []
+    for document in data.documents:
+        tokens = document.tokens
+        for part in document.sequences(unit):
+            tags = document.tags[part]
+            sequences.append(tokens[part])
+            gold.append(
+                tags if data.scheme == PLAIN else [label.tag for label in with_beginnings(parse_tags(tags))]
+            )
+    return sequences, gold
+
+
+def _word_vectors(vectors: Vectors | str, tokens: list[str], settings: TaggerSettings) -> Vectors | None:
+    if isinstance(vectors, Vectors):
+        share = sum(token in vectors or token.lower() in vectors for token in tokens) / len(tokens)
+        (log.info if share >= 0.5 else log.warning)(f"The vectors cover {share:.1%} of the training tokens.")
+        return vectors
+    if vectors == RANDOM:
+        return random_vectors(tokens, settings.dim, settings.seed)
+    if not (settings.contextual or settings.characters):
+        raise EmbedtoolError(
+            "With --vectors none, the tagger needs --contextual or --characters as its input."
+        )
+    return None
