@@ -63,7 +63,8 @@ class _Runs:
         tagger = fit_tagger(train, dev, self.vectors[source], settings, encoder)
         scores = {"dev": tagger.record["dev"]}
         with torch_scope(settings.seed, settings.threads):
-            scores |= {"test": all_scores(test.documents, tagger._tagged(test.documents)) for test in tests}
+            for test in tests:
+                scores["test"] = all_scores(test.documents, tagger._tagged(test.documents))
         headlines = {part: headline(found, train.scheme != PLAIN) for part, found in scores.items()}
         return {**tagger.record, **headlines, "vectors": source, "settings": asdict(settings)}
 

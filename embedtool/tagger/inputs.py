@@ -56,9 +56,8 @@ def _has_columns(path: Path, tags: Collection[str], settings: TagFileSettings) -
     lines = [line for line in lines if line and not line.startswith("# ")]
     tabbed, single = sum("\t" in line for line in lines), sum(len(line.split()) == 1 for line in lines)
     endings = [line.split()[-1] if len(line.split()) < 8 else "" for line in lines]
-    words = [
-        tag for tag in tags if any(map(str.isalpha, tag))
-    ]  # a full stop may be a tag, and ends prose too
+    # A full stop may be a tag, and ends prose too.
+    words = [tag for tag in tags if any(map(str.isalpha, tag))]
     return 2 * tabbed > len(lines) or 1 < single == len(lines) or _are_labels(endings, words)
 
 

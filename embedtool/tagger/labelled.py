@@ -38,7 +38,7 @@ def brat_files(paths: Paths) -> list[Path]:
 
 
 def read_labelled(paths: Paths, settings: TagFileSettings, *, like: str | None = None) -> Labelled:
-    """Column files or brat. Tags come back as BIO, or plain. `like` is the scheme of the data they go with."""
+    """Column files or brat, as BIO or plain tags. `like` is the scheme of the data they go with."""
     if files := brat_files(paths):
         return Labelled(name_files(files), [read_brat(path, settings.encoding) for path in files], BIO)
     tables = [read_columns(path, settings) for path in find_files(paths)]
@@ -61,8 +61,8 @@ def read_labelled(paths: Paths, settings: TagFileSettings, *, like: str | None =
 def _check_labels(table: ColumnFile, has_spans: bool) -> None:
     if table.label_column is None:
         raise EmbedtoolError(
-            f"{table.path}, line {table.sequences[0][0].line}: there is no column of labels. Each line needs a "
-            "token and its label, separated by a tab or by spaces."
+            f"{table.path}, line {table.sequences[0][0].line}: there is no column of labels. Each line "
+            "needs a token and its label, separated by a tab or by spaces."
         )
     rows, problems = [row for rows in table.sequences for row in rows], []
     for row in rows:
@@ -78,7 +78,8 @@ def _check_labels(table: ColumnFile, has_spans: bool) -> None:
         raise EmbedtoolError(f"{table.path}, {shown}{more}. Correct the file, or see --label-column.")
     if all(table.label(row) == "_" for row in rows):
         raise EmbedtoolError(
-            f"{table.path}: column {table.label_column + 1} holds only `_`. Name the labels with --label-column."
+            f"{table.path}: column {table.label_column + 1} holds only `_`. "
+            "Name the labels with --label-column."
         )
 
 
@@ -96,8 +97,8 @@ def _span_documents(table: ColumnFile, may_be_iob1: bool) -> tuple[list[Document
         sequences = list(map(with_beginnings, sequences))
     elif strays:
         log.warning(
-            f"{table.path}, line {strays[0]}: an I tag continues no span of its type ({len(strays):,} in all). "
-            "Training takes it for a B tag. In scores, only a B tag begins a span."
+            f"{table.path}, line {strays[0]}: an I tag continues no span of its type ({len(strays):,} in "
+            "all). Training takes it for a B tag. In scores, only a B tag begins a span."
         )
     absolute = _numbers_are_tokens(table.path, sequences)
     return [

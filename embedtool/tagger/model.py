@@ -58,8 +58,9 @@ class Tagger:
             encoder = tagger._encoder = ContextualEncoder(contextual or settings.contextual, place)
             if encoder.dim != tagger._inventory.contextual_dim:
                 raise EmbedtoolError(
-                    f"{path} was trained on {tagger._inventory.contextual_dim} features from {settings.contextual}, "
-                    f"but {encoder.name} gives {encoder.dim}. Name the same encoder with --contextual."
+                    f"{path} was trained on {tagger._inventory.contextual_dim} features from "
+                    f"{settings.contextual}, but {encoder.name} gives {encoder.dim}. "
+                    "Name the same encoder with --contextual."
                 )
         tagger._network.to(place)
         return tagger

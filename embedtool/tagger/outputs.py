@@ -31,9 +31,8 @@ def to_columns(documents: Sequence[Document], unit: str) -> str:
     for document in documents:
         pairs = list(zip(document.tokens, document.tags, strict=True))
         for part in document.sequences(unit):
-            lines += [f"{number}\t{token}\t{tag}\n" for number, (token, tag) in enumerate(pairs[part], 1)] + [
-                "\n"
-            ]
+            lines += [f"{number}\t{token}\t{tag}\n" for number, (token, tag) in enumerate(pairs[part], 1)]
+            lines.append("\n")
     return "".join(lines)
 
 

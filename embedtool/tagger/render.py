@@ -20,7 +20,8 @@ def score_tables(scores: Mapping[str, Any]) -> str:
         for tag, found in scores["classes"].items()
     ]
     parts = [
-        f"{scores['tokens']:,} tokens: accuracy {100 * scores['accuracy']:.2f}, macro-F1 {100 * scores['macro_f1']:.2f}",
+        f"{scores['tokens']:,} tokens: accuracy {100 * scores['accuracy']:.2f}, "
+        f"macro-F1 {100 * scores['macro_f1']:.2f}",
         table([["tag", "precision", "recall", "F1", "in gold"], *classes]),
     ]
     tags, matrix = scores["confusion"]["tags"], scores["confusion"]["matrix"]
