@@ -9,7 +9,7 @@ from typing import NamedTuple
 OUTSIDE = "O"
 PLAIN, BIO, IOB1 = "plain", "BIO", "IOB1"
 _PREFIXES = {"B": "B", "S": "B", "U": "B", "I": "I", "E": "I", "L": "I"}
-_LABEL = re.compile(r"([BIESUL])-(\S+?)(?::(-?\d{1,9}):(\w+)|:(For|Against|Support|Attack))?")
+_LABEL = re.compile(r"([BIESUL])-(\S+?)(?::(-?\d{1,9}):(\w+))?(?::(For|Against|Support|Attack))?")
 
 
 @dataclass(frozen=True)

@@ -75,3 +75,9 @@ def test_brat_text_that_was_edited_is_refused():
     write("brat/a.ann", "T1\tClaim 0 10\tParks help\n")
     with pytest.raises(EmbedtoolError, match=r"a\.ann, line 1: the offsets give"):
         read("brat")
+
+
+def test_a_claim_with_both_a_target_and_a_stance_is_a_claim():
+    """The essays' dev file has one."""
+    path = write_tags("a.dat", "B-Claim:1:Support:For I-Claim:1:Support:For B-Claim:For")
+    assert read(path)[0][1] == ["B-Claim", "I-Claim", "B-Claim"]
