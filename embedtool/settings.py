@@ -109,14 +109,18 @@ class SynGCNSettings(VectorFileSettings):
             "decay": False,
             "layer_init": "xavier",
             "topical": 0.0,
+            "reach": 0,
             "output_weight": 0.0,
             "centre": False,
         }
     }
 
-    epochs: int = option(8, "passes over the parses", low=1, high=100_000)
+    epochs: int = option(10, "passes over the parses", low=1, high=100_000)
     topical: float = option(
         0.25, "share of the start vectors in the result: 0 is purely syntactic, 1 purely topical", high=1
+    )
+    reach: int = option(
+        10, "with one layer, each word also sees one word from this far away; 0 is parses alone", high=1000
     )
     output_weight: float = option(
         0.5, "weight of a word's output vector in the result, beside 1 for its input"

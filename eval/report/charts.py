@@ -98,9 +98,8 @@ def gates_chart(gates: Sequence[Mapping[str, Any]]) -> str:
     for gate in sorted(gates, key=lambda gate: -gate["sampled"]):
         by_label.setdefault(gate["label"], {})[gate["direction"]] = gate["gate"]
     figure, [panel] = _figure(3.2)
-    directions = sorted({gate["direction"] for gate in gates})
-    for number, direction in enumerate(directions):
-        places = np.arange(len(by_label)) + 0.4 * (number - (len(directions) - 1) / 2)
+    for number, direction in enumerate(sorted({gate["direction"] for gate in gates})):
+        places = np.arange(len(by_label)) + {"from head": -0.2, "to head": 0.2}.get(direction, 0)
         heights = [found.get(direction, 0) for found in by_label.values()]
         panel.bar(places, heights, 0.4, color=_colour(3 + 3 * number), label=direction)
     panel.set_xticks(
@@ -112,5 +111,5 @@ def gates_chart(gates: Sequence[Mapping[str, Any]]) -> str:
         size=8,
     )
     panel.set(ylabel="mean gate", ylim=(0, 1), xlim=(-1, len(by_label)))
-    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
     return _uri(figure)

@@ -12,6 +12,7 @@ from embedtool.settings import SynGCNSettings
 from embedtool.workers import thread_count, thread_number
 
 _RARE_ARCS = 200  # labels with fewer arcs share one set of weights
+_WINDOW_TRIES = 4  # most tokens are subsampled away, and a window edge needs one that is not
 
 
 class Batch(NamedTuple):
@@ -34,13 +35,21 @@ class Batcher:
         self.keep = keep_thresholds(counts, settings.sample)
         self.negatives = NegativeSource(counts, thread_count(settings.threads) if settings.is_fused else 1)
         self.label_types, self.type_names = _edge_types(parses, settings.shared_weights)
+        # A window edge closes a cycle, along which a second layer would carry a word back to itself.
+        self.reach = settings.reach if settings.layers == 1 else 0
+        if self.reach and not settings.shared_weights:
+            self.type_names.append(("(window)", "both ways"))
 
     def batch(self, spans: Array, seed: int) -> Batch:
         parses, settings = self.parses, self.settings
         words, heads, labels, chosen = _read_spans(
             parses.forms, parses.heads, parses.labels, spans, self.rows, self.keep, seed
         )
-        graph = _connect(words, heads, labels, chosen, self.label_types, settings.layers > 1)
+        partners = _window_partners(spans, chosen, self.reach, seed + 2)
+        window_type = len(self.type_names) - 1
+        graph = _connect(
+            words, heads, labels, chosen, partners, self.label_types, window_type, settings.layers > 1
+        )
         groups = -(-graph[1] // settings.negative_group)
         negatives = self.negatives.draw(groups * settings.negative, seed + 1, thread_number())
         return Batch(*graph, negatives.reshape(groups, settings.negative), settings.negative_group)
@@ -81,14 +90,38 @@ def _read_spans(
 
 
 @kernel
+def _window_partners(spans: Array, chosen: Array, reach: int, seed: int) -> Array:
+    """For each chosen token, another at most `reach` away in its span, drawn at random, or -1."""
+    partners = np.full(len(chosen), -1, np.int32)
+    end = 0
+    for span in range(len(spans) if reach else 0):
+        start, end = end, end + spans[span, 1] - spans[span, 0]
+        for token in range(start, end):
+            for attempt in range(_WINDOW_TRIES if chosen[token] else 0):
+                distance, side = random_bits(seed, token * _WINDOW_TRIES + attempt)
+                other = token + (1 + distance % reach) * (1 if side & 1 else -1)
+                if start <= other < end and chosen[other]:
+                    partners[token] = other
+                    break
+    return partners
+
+
+@kernel
 def _connect(
-    words: Array, heads: Array, labels: Array, chosen: Array, label_types: Array, every_edge: bool
+    words: Array,
+    heads: Array,
+    labels: Array,
+    chosen: Array,
+    partners: Array,
+    label_types: Array,
+    window_type: int,
+    every_edge: bool,
 ) -> tuple[Array, int, Array, Array, Array]:
     """One layer needs only the edges into the chosen tokens; more layers need every edge."""
     order = np.concatenate((np.flatnonzero(chosen), np.flatnonzero(~chosen & (words >= 0))))
     nodes = np.empty(len(words), np.int32)
     nodes[order] = np.arange(len(order))
-    edges = np.empty((2 * len(words) + 1, 3), np.int32)
+    edges = np.empty((3 * len(words) + 1, 3), np.int32)
     count = 0
     for token in range(len(words)):
         head = heads[token]
@@ -99,6 +132,10 @@ def _connect(
             edges[count, 0], edges[count, 1] = nodes[head], nodes[token]
             edges[count, 2] = label_types[labels[token], 1]
             count += every_edge | chosen[token]
+        if partners[token] >= 0:
+            edges[count, 0], edges[count, 1] = nodes[partners[token]], nodes[token]
+            edges[count, 2] = window_type
+            count += 1
     ends = np.cumsum(np.bincount(edges[:count, 2], minlength=1))
     by_type = np.empty((3, count), np.int32)
     for edge in range(count - 1, -1, -1):

@@ -115,7 +115,19 @@ def test_rare_labels_share_their_weights():
     _, batcher = batch_of(
         toy_conllu(100) + tree_conllu("abc", [0, 1, 1], ["root", "odd", "odder"]), SynGCNSettings()
     )
-    assert {label for label, _ in batcher.type_names} == {"det", "amod", "nsubj", "obj", "punct", "(rare)"}
+    labels = {label for label, _ in batcher.type_names}
+    assert labels == {"det", "amod", "nsubj", "obj", "punct", "(rare)", "(window)"}
+
+
+@pytest.mark.parametrize("reach", [0, 1, 3])
+def test_a_word_gets_one_window_edge_from_within_reach(reach):
+    trees = random_trees(np.random.default_rng(0), [200], str)
+    batch, batcher = batch_of(trees, SynGCNSettings(sample=0, reach=reach))
+    window = np.array([label == "(window)" for label, _ in batcher.type_names])[batch.types]
+    offsets = set((batch.sources - batch.targets)[window].tolist())
+    assert offsets == set(range(-reach, reach + 1)) - {0}
+    assert np.count_nonzero(~window) == 2 * 199
+    assert len(set(batch.targets[window])) == window.sum() >= (195 if reach else 0)
 
 
 def train(parses, init, **settings):
