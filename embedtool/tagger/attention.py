@@ -4,10 +4,17 @@ word:     S = act(X W + b), with W features × features
 context:  S = act(Xᵀ W + b)ᵀ, with W length × length
 """
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
-_POINTWISE = {"linear": torch.clone, "sigmoid": torch.sigmoid, "tanh": torch.tanh, "relu": torch.relu}
+_POINTWISE: dict[str, Callable[[Tensor], Tensor]] = {
+    "linear": torch.clone,
+    "sigmoid": torch.sigmoid,
+    "tanh": torch.tanh,
+    "relu": torch.relu,
+}
 
 
 class Attention(nn.Module):

@@ -86,7 +86,8 @@ def crf_loss(emissions: Tensor, transitions: Tensor, tags: Tensor, mask: Tensor)
     is_move = torch.nn.functional.pad(mask, (1, 0), value=True)
     moves = transitions.flatten().index_select(0, (path[:, :-1] * (edge + 1) + path[:, 1:])[is_move])
     gold = emissions.gather(2, tags[..., None])[mask].sum() + moves.sum()
-    loss: Tensor = _LogPartition.apply(emissions, transitions, mask.sum(dim=1).tolist()) - gold
+    lengths = mask.sum(dim=1).tolist()
+    loss: Tensor = _LogPartition.apply(emissions, transitions, lengths) - gold  # type: ignore[no-untyped-call]
     return loss
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from embedtool.arrays import Array
 from embedtool.devices import torch_device
 from embedtool.errors import EmbedtoolError
 from embedtool.files import PathLike
@@ -78,7 +79,7 @@ class Tagger:
             for tokens in [document.tokens]
         ]
         flat = [tokens for parts in sequences for tokens in parts]
-        found = {}
+        found: dict[int, tuple[Array, list[float]]] = {}
         for batch in _batches([len(tokens) for tokens in flat]):
             found.update(
                 zip(batch, self._network.predict([self._example(flat[i]) for i in batch]), strict=True)
