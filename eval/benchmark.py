@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from embedtool.arrays import Array, unit_rows
+from embedtool.spelling import folded, plain
 from embedtool.vectors import Vectors
 
 Pair = tuple[str, str]
@@ -49,15 +50,15 @@ class Lookup:
 
     def __init__(self, vectors: Vectors, keep_case: bool) -> None:
         self.vectors = vectors
-        self.fold: Callable[[str], str] = str if keep_case else str.casefold
+        self.fold: Callable[[str], str] = plain if keep_case else folded
         self._index: dict[str, int] = {}
         firsts = (self._index.setdefault(self.fold(word), row) for row, word in enumerate(vectors.words))
         self.first_variant = np.fromiter(firsts, np.int32, len(vectors))
 
     def row(self, word: str) -> int:
         """-1 for an unknown word. A phrase also matches a key with underscores for its spaces."""
-        folded = self.fold(word)
-        return self._index.get(folded, self._index.get(folded.replace(" ", "_"), -1))
+        key = self.fold(word)
+        return self._index.get(key, self._index.get(key.replace(" ", "_"), -1))
 
     def rows(self, items: Iterable[Sequence[str]], width: int, limit: int | None = None) -> Array:
         rows = np.array([self.row(word) for item in items for word in item], np.int64).reshape(-1, width)

@@ -7,6 +7,7 @@ from pathlib import Path
 from embedtool.errors import EmbedtoolError, line_error, quoted
 from embedtool.eval.benchmark import Benchmark
 from embedtool.progress import log
+from embedtool.spelling import folded
 from embedtool.tables import Row, column_name, content_lines, split_rows, without_index, without_titles
 
 _NUMBER = re.compile(r"[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]{1,2})?", re.IGNORECASE)
@@ -53,6 +54,10 @@ def _read_similarity(path: Path, name: str, rows: list[Row], score_column: str |
     first = next((i for i, row in enumerate(rows) if any(map(_NUMBER.fullmatch, row.cells[2:]))), None)
     if first is None:
         raise line_error(path, rows[-1].line, "expected two words and a score, and no row has them.")
+    named = [
+        i for i in range(first) if any(_SCORE_NAMES.fullmatch(column_name(c)) for c in rows[i].cells[2:])
+    ]
+    first = named[-1] + 1 if named else first  # what follows a header is data, even with a bad score
     header, data = rows[first - 1] if first else Row(0, []), rows[first:]
     width = max(len(row.cells) for row in data)
     table = [row.cells + [""] * (width - len(row.cells)) for row in data]
@@ -118,13 +123,14 @@ def _read_categories(path: Path, name: str, rows: list[Row]) -> Benchmark:
             log.warning(f"{path}, line {rows[0].line}: taken for a header, since no other row has its class.")
             rows = rows[1:]
     items, groups = [], []
+    spellings: dict[str, str] = {}
     for row in rows:
         cells = row.cells + [""] * len(names)
         if cells[word_column] and not cells[class_column]:
             raise line_error(path, row.line, f"{quoted(cells[word_column])} has no class. Add one.")
         if cells[word_column]:
             items.append((cells[word_column],))
-            groups.append(cells[class_column])
+            groups.append(spellings.setdefault(folded(cells[class_column]), cells[class_column]))
     if len(set(groups)) < 2:
         raise EmbedtoolError(f"{path}: categorization needs words in at least two classes.")
     if len(items) < len(rows) and name == str(path):

@@ -1,9 +1,10 @@
 """Splitting raw text into words, as English dependency parsers do for ordinary words."""
 
-import unicodedata
 from collections.abc import Callable
 
 import regex
+
+from embedtool.spelling import plain
 
 _CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))(?!\w)"
 _TOKEN = regex.compile(
@@ -30,9 +31,8 @@ def token_offsets(text: str) -> list[tuple[int, int]]:
 
 
 def tokenize(text: str) -> list[str]:
-    """The words and numbers of `text`, in Unicode's composed form, without punctuation."""
-    text = unicodedata.normalize("NFC", text.replace("\N{SOFT HYPHEN}", ""))
-    words: list[str] = _TOKEN.findall(text)
+    """The words and numbers of `text`, in their plain spelling, without punctuation."""
+    words: list[str] = _TOKEN.findall(plain(text.replace("\N{SOFT HYPHEN}", "")))
     return words
 
 

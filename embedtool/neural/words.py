@@ -1,17 +1,23 @@
 """Words as a network's input."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from embedtool.arrays import Array, unit_rows
+from embedtool.spelling import plain
 from embedtool.vectors import Vectors
 
 _NOTHING, _UNKNOWN, _FIRST_LEARNT = range(3)
 _FEWEST_TO_LEARN = 2  # rarer words without a vector train the one for unknown words
+
+
+def key_of(token: str, known: Container[str]) -> str:
+    """The token if it is known, or else its lower case, or else the plain spelling of that."""
+    return next((key for key in (token, token.lower()) if key in known), None) or plain(token.lower())
 
 
 class WordInput(nn.Module):
@@ -42,7 +48,7 @@ class WordInput(nn.Module):
         """(tokens, 2): each token's row of the table and of the learnt vectors."""
         ids = []
         for token in tokens:
-            key = token if token in self._rows else token.lower()
+            key = key_of(token, self._rows)
             row = self._rows.get(key, _NOTHING)
             ids.append((row, self._learnt_rows.get(key, _NOTHING if row else _UNKNOWN)))
         return np.array(ids, np.int64).reshape(-1, 2)
@@ -57,12 +63,12 @@ class WordInput(nn.Module):
 
 def words_to_learn(tokens: Iterable[str], vectors: Vectors, tune: bool) -> list[str]:
     """The training words that have no vector, and with `tune` those that have one too."""
-    counts = Counter(token if token in vectors else token.lower() for token in tokens)
+    counts = Counter(key_of(token, vectors) for token in tokens)
     return [
         word for word, count in counts.items() if (tune if word in vectors else count >= _FEWEST_TO_LEARN)
     ]
 
 
 def random_vectors(tokens: Iterable[str], dim: int, seed: int) -> Vectors:
-    words = list(dict.fromkeys(token.lower() for token in tokens))
+    words = list(dict.fromkeys(key_of(token, ()) for token in tokens))
     return Vectors(words, np.random.default_rng(seed).normal(size=(len(words), dim)))

@@ -11,7 +11,7 @@ from embedtool.devices import torch_device, torch_scope
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.files import Paths
 from embedtool.neural.loop import fit
-from embedtool.neural.words import random_vectors, words_to_learn
+from embedtool.neural.words import key_of, random_vectors, words_to_learn
 from embedtool.progress import log
 from embedtool.resources import MAX_LABELS
 from embedtool.tagger.characters import choose_alphabet
@@ -134,7 +134,7 @@ def _sequences(data: Labelled, unit: str) -> tuple[list[list[str]], list[Sequenc
 
 def _word_vectors(vectors: Vectors | str, tokens: list[str], settings: TaggerSettings) -> Vectors | None:
     if isinstance(vectors, Vectors):
-        share = sum(token in vectors or token.lower() in vectors for token in tokens) / len(tokens)
+        share = sum(key_of(token, vectors) in vectors for token in tokens) / len(tokens)
         (log.info if share >= 0.5 else log.warning)(f"The vectors cover {share:.1%} of the training tokens.")
         return vectors
     if vectors == RANDOM:

@@ -14,6 +14,7 @@ from embedtool.arrays import Array
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.wordnet import LEMMA, SYNSET, WordNet
 from embedtool.settings import RELATIONS
+from embedtool.spelling import folded
 from embedtool.vectors import Vectors
 
 Sparse: TypeAlias = csr_array
@@ -45,13 +46,13 @@ class WordGraph:
         self.relations = {name: csr_array(self.shape) for name in RELATIONS}
         self.from_lexicon = np.zeros(len(vectors), bool)
         self._folded: dict[str, int] = {}
-        firsts = (self._folded.setdefault(word.casefold(), row) for row, word in enumerate(vectors.words))
+        firsts = (self._folded.setdefault(folded(word), row) for row, word in enumerate(vectors.words))
         self._first_variant = np.fromiter(firsts, np.int64, len(vectors))
 
     def row(self, word: str) -> int:
         """The key itself, or else the first that differs only in case or in spaces for underscores; or -1."""
         for key in (word, word.replace(" ", "_"), word.replace("_", " ")):
-            if (row := self.vectors.index.get(key, self._folded.get(key.casefold()))) is not None:
+            if (row := self.vectors.index.get(key, self._folded.get(folded(key)))) is not None:
                 return row
         return -1
 

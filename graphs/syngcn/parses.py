@@ -12,6 +12,7 @@ from embedtool.errors import EmbedtoolError
 from embedtool.graphs.conllu import ConlluReader
 from embedtool.resources import MAX_LABELS
 from embedtool.settings import SynGCNSettings
+from embedtool.spelling import plain
 
 _SPAN_TOKENS = 128  # the unit that is shuffled
 
@@ -39,7 +40,8 @@ def encode_parses(
     words: dict[str, int] = {}
 
     def number(form: str) -> int:
-        return words.setdefault(form if settings.keep_case or form in known else form.lower(), len(words))
+        key = form if settings.keep_case or form in known else form.lower()
+        return words.setdefault(key if key in known else plain(key), len(words))
 
     reader = ConlluReader(number, settings.encoding, skip_bad=settings.skip_bad_sentences)
     forms, heads, labels = Spool(np.int32, scratch), Spool(np.int32, scratch), Spool(np.int16, scratch)

@@ -31,6 +31,15 @@ def test_a_bad_rating_names_its_line():
         read("cat dog 1\ncar bus 2\ntea cup lots\n")
 
 
+def test_a_bad_rating_just_below_the_header_is_not_passed_over():
+    with pytest.raises(EmbedtoolError, match="line 2"):
+        read("word1,word2,score\ncat,dog,#DIV/0!\ncar,bus,8\ntree,leaf,6\n")
+
+
+def test_classes_that_differ_only_in_case_are_one():
+    assert read("category,word\nAnimal,cat\nanimal,dog\nplant,oak\n").groups == ["Animal", "Animal", "plant"]
+
+
 def test_categories_with_an_index_and_a_blank_word():
     benchmark = read_benchmark(CASES / "benchmarks/categories.csv", "c")
     assert (benchmark.task, benchmark.groups) == ("categorization", ["animal", "animal", "drink", "drink"])
