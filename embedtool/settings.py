@@ -111,6 +111,7 @@ class SynGCNSettings(VectorFileSettings):
             "topical": 0.0,
             "reach": 0,
             "output_weight": 0.0,
+            "form_weight": 0.0,
             "centre": False,
         }
     }
@@ -125,6 +126,7 @@ class SynGCNSettings(VectorFileSettings):
     output_weight: float = option(
         0.5, "weight of a word's output vector in the result, beside 1 for its input"
     )
+    form_weight: float = option(0.2, "weight of a word's other forms in the result, as of walked in walk")
     centre: bool = option(True, "remove the direction that all trained vectors share")
     random_start: bool = option(False, "start from random vectors unless --init is given")
     min_count: int = option(5, "a word with no start vector needs this many occurrences", low=1)

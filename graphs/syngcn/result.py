@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import orthogonal_procrustes
 
 from embedtool.arrays import Array, common_direction, row_norms, unit_rows
+from embedtool.graphs.syngcn.forms import share_forms
 from embedtool.graphs.syngcn.start import Vocabulary, training_scale
 from embedtool.graphs.syngcn.weights import Weights
 from embedtool.run import Trained
@@ -29,6 +30,9 @@ def final_vectors(
     if settings.output_weight:
         outputs = _aligned_outputs(weights.outputs[rows], weights.inputs[rows], vocabulary.counts[rows])
         mixed = unit_rows(mixed + np.float32(settings.output_weight) * outputs)
+    if settings.form_weight:
+        words = [vocabulary.words[row] for row in rows]
+        mixed = share_forms(words, mixed, vocabulary.counts[rows], settings.form_weight)
     matrix, counts = np.empty(weights.inputs.shape, np.float32), vocabulary.counts.copy()
     if start:
         matrix[: vocabulary.started] = start.vectors.matrix

@@ -7,6 +7,7 @@ from helpers import TOPICS, mean_cosine, random_vectors, topic_gap, toy_conllu, 
 
 from embedtool import Run, SynGCNSettings, Word2VecSettings, train_syngcn, train_word2vec
 from embedtool.graphs.syngcn.batches import Batcher
+from embedtool.graphs.syngcn.forms import share_forms
 from embedtool.graphs.syngcn.fused import FusedEngine, unpack_layer
 from embedtool.graphs.syngcn.model import SynGCN, TorchEngine
 from embedtool.graphs.syngcn.parses import encode_parses
@@ -128,6 +129,16 @@ def test_a_word_gets_one_window_edge_from_within_reach(reach):
     assert offsets == set(range(-reach, reach + 1)) - {0}
     assert np.count_nonzero(~window) == 2 * 199
     assert len(set(batch.targets[window])) == window.sum() >= (195 if reach else 0)
+
+
+def test_forms_share_their_vectors_only_if_spelling_and_direction_agree():
+    words = ["walk", "walked", "stroll", "plan", "plant"]
+    units = np.array([[1, 0, 0], [0.6, 0.8, 0], [0.8, 0.6, 0], [0, 0, 1], [0, 1, 0]], np.float32)
+    expected = units.copy()
+    expected[0] += 0.1 * units[1]
+    expected[1] += 0.3 * units[0]
+    expected /= np.linalg.norm(expected, axis=1, keepdims=True)
+    assert np.allclose(share_forms(words, units, np.array([30, 10, 10, 10, 10]), 0.2), expected)
 
 
 def train(parses, init, **settings):
