@@ -10,4 +10,4 @@ def plain(text: str) -> str:
 
 def folded(text: str) -> str:
     """The form in which words are matched regardless of case."""
-    return plain(text.casefold())
+    return text.lower() if text.isascii() else plain(text.casefold())

@@ -47,6 +47,8 @@ def split_rows(path: Path, lines: list[tuple[int, str]], columns: int) -> list[R
 
 def _splitter(delimiter: str) -> Callable[[str], list[str]]:
     def split(line: str) -> list[str]:
+        if '"' not in line:
+            return line.split() if delimiter == " " else [cell.strip() for cell in line.split(delimiter)]
         text = " ".join(line.split()) if delimiter == " " else line
         if text.count('"') % 2:  # a lone quote is a word, not the start of a quoted cell
             return [cell.strip() for cell in text.split(delimiter)]
@@ -56,12 +58,16 @@ def _splitter(delimiter: str) -> Callable[[str], list[str]]:
 
 
 def _without_empty_columns(rows: list[Row]) -> list[Row]:
+    if all(all(row.cells) for row in rows):
+        return rows
     used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
     return [Row(row.line, [cell for column, cell in enumerate(row.cells) if column in used]) for row in rows]
 
 
 def without_index(rows: list[Row], columns: int) -> list[Row]:
     """Drop a first column that numbers the rows, if `columns` others remain."""
+    if not any(row.cells[0].isdecimal() for row in rows):
+        return rows
     full = [row.cells for row in rows if sum(map(bool, row.cells)) >= columns]
     numbers = [cells[0] for cells in full[1:] or full]  # the first may be a header
     if numbers and all(map(str.isdecimal, numbers)) and len(full[-1]) > columns:

@@ -20,12 +20,22 @@ from embedtool.workers import thread_count, threaded_map
 METHODS = ("3cosadd", "3cosmul")
 _BLOCK = 512  # candidates at a time
 _EPSILON = np.float32(1e-6)  # gensim's, in 3CosMul
+_WORST = np.float32(-4)  # below any score
 _HALF, _ONE = np.float32(0.5), np.float32(1)
 
 
 @inlined
 def _both_scores(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
     return b + c - a, (_ONE + b) * (_ONE + c) * (_HALF * _HALF) / ((_ONE + a) * _HALF + _EPSILON)
+
+
+@inlined
+def _lane_scores(cosines: Array, a: int, b: int, c: int, column: int) -> tuple[Any, Any]:
+    return _both_scores(
+        load(cosines, a * _BLOCK + column),
+        load(cosines, b * _BLOCK + column),
+        load(cosines, c * _BLOCK + column),
+    )
 
 
 @kernel
@@ -35,22 +45,21 @@ def _search_block(
     """Improve each question's `best` scores and `answers`. `slots` are its rows of `cosines`."""
     for question in range(len(slots)):
         a, b, c = slots[question, 0], slots[question, 1], slots[question, 2]
-        top_add = top_mul = zeros() - 4.0
+        top_add = top_mul = zeros() + _WORST
         for column in range(0, _BLOCK, LANES):
-            add, mul = _both_scores(
-                load(cosines, a * _BLOCK + column),
-                load(cosines, b * _BLOCK + column),
-                load(cosines, c * _BLOCK + column),
-            )
+            add, mul = _lane_scores(cosines, a, b, c, column)
             top_add, top_mul = maximum(top_add, add), maximum(top_mul, mul)
         if largest(top_add) <= best[question, 0] and largest(top_mul) <= best[question, 1]:
             continue
-        for column in range(len(candidates)):
-            word = candidates[column]
-            scores = _both_scores(cosines[a, column], cosines[b, column], cosines[c, column])
-            if (scores[0] > best[question, 0] or scores[1] > best[question, 1]) and (
-                word != given[question, 0] and word != given[question, 1] and word != given[question, 2]
-            ):
+        for first in range(0, len(candidates), LANES):
+            add, mul = _lane_scores(cosines, a, b, c, first)
+            if largest(maximum(add - best[question, 0], mul - best[question, 1])) <= 0:
+                continue
+            for column in range(first, min(first + LANES, len(candidates))):
+                word = candidates[column]
+                if word == given[question, 0] or word == given[question, 1] or word == given[question, 2]:
+                    continue
+                scores = _both_scores(cosines[a, column], cosines[b, column], cosines[c, column])
                 for method in range(2):
                     if scores[method] > best[question, method]:
                         best[question, method], answers[question, method] = scores[method], word
@@ -63,7 +72,7 @@ def answer(lookup: Lookup, given: Array, limit: int, threads: int | None) -> Arr
     matrix, variants = lookup.vectors.matrix[:limit], lookup.first_variant[:limit]
 
     def search(starts: Array) -> tuple[Array, Array]:
-        best, answers = np.full((len(given), 2), -np.inf, np.float32), np.full((len(given), 2), -1)
+        best, answers = np.full((len(given), 2), _WORST, np.float32), np.full((len(given), 2), -1)
         cosines = aligned_rows(len(words), _BLOCK)
         for start in starts:
             block = unit_rows(matrix[start : start + _BLOCK])

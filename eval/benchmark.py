@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain, count
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Lookup:
         self.vectors = vectors
         self.fold: Callable[[str], str] = plain if keep_case else folded
         self._index: dict[str, int] = {}
-        firsts = (self._index.setdefault(self.fold(word), row) for row, word in enumerate(vectors.words))
+        firsts = map(self._index.setdefault, map(self.fold, vectors.words), count())
         self.first_variant = np.fromiter(firsts, np.int32, len(vectors))
 
     def row(self, word: str) -> int:
@@ -61,7 +62,7 @@ class Lookup:
         return self._index.get(key, self._index.get(key.replace(" ", "_"), -1))
 
     def rows(self, items: Iterable[Sequence[str]], width: int, limit: int | None = None) -> Array:
-        rows = np.array([self.row(word) for item in items for word in item], np.int64).reshape(-1, width)
+        rows = np.fromiter(map(cache(self.row), chain.from_iterable(items)), np.int64).reshape(-1, width)
         return rows if limit is None else np.where(rows < limit, rows, -1)
 
     @cached_property
