@@ -4,16 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from embedtool.errors import EmbedtoolError, UnknownWordError
+from embedtool.pairs.settings import PairSettings
 from embedtool.settings import EvalSettings, ParseSettings, SemGCNSettings, SynGCNSettings, Word2VecSettings
 from embedtool.tagger.settings import TagFileSettings, TaggerSettings
 
 if TYPE_CHECKING:
     from embedtool.config import BuildSettings, OutputSettings
     from embedtool.eval.results import Evaluation
+    from embedtool.pairs.model import PairRanker
     from embedtool.pipeline.building import Build, build
     from embedtool.pipeline.comparison import compare_taggers
+    from embedtool.pipeline.crossval import crossval_pairs
     from embedtool.pipeline.evaluation import evaluate
     from embedtool.pipeline.lookup import export, similar
+    from embedtool.pipeline.pairs import predict_pairs, score_pairs, train_pairs
     from embedtool.pipeline.parsing import parse
     from embedtool.pipeline.sample import demo
     from embedtool.pipeline.semgcn import train_semgcn
@@ -32,6 +36,8 @@ __all__ = [
     "EvalSettings",
     "Evaluation",
     "OutputSettings",
+    "PairRanker",
+    "PairSettings",
     "ParseSettings",
     "Run",
     "SemGCNSettings",
@@ -44,13 +50,17 @@ __all__ = [
     "Word2VecSettings",
     "build",
     "compare_taggers",
+    "crossval_pairs",
     "demo",
     "evaluate",
     "export",
     "parse",
+    "predict_pairs",
     "predict_tags",
+    "score_pairs",
     "score_tags",
     "similar",
+    "train_pairs",
     "train_semgcn",
     "train_syngcn",
     "train_tagger",
@@ -63,18 +73,23 @@ _MODULES = {
     "BuildSettings": "config",
     "OutputSettings": "config",
     "Evaluation": "eval.results",
+    "PairRanker": "pairs.model",
     "Run": "run",
     "Tagger": "tagger.model",
     "Vectors": "vectors",
     "build": "pipeline.building",
     "compare_taggers": "pipeline.comparison",
+    "crossval_pairs": "pipeline.crossval",
     "demo": "pipeline.sample",
     "evaluate": "pipeline.evaluation",
     "export": "pipeline.lookup",
     "parse": "pipeline.parsing",
+    "predict_pairs": "pipeline.pairs",
     "predict_tags": "pipeline.tagging",
+    "score_pairs": "pipeline.pairs",
     "score_tags": "pipeline.tagging",
     "similar": "pipeline.lookup",
+    "train_pairs": "pipeline.pairs",
     "train_semgcn": "pipeline.semgcn",
     "train_syngcn": "pipeline.syngcn",
     "train_tagger": "pipeline.tagging",

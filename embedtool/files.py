@@ -165,6 +165,21 @@ def check_writable(path: Path) -> None:
         raise EmbedtoolError(f"Cannot write {path}: its folder is read-only. Choose another.")
 
 
+def check_not_input(outputs: Iterable[Path], inputs: Iterable[object]) -> None:
+    """Inputs that are no paths, such as vectors in memory, are passed over."""
+    resolved = {Path(path).resolve() for path in inputs if isinstance(path, str | os.PathLike)}
+    for path in outputs:
+        if path.resolve() in resolved:
+            raise EmbedtoolError(
+                f"{path} is an input, and the output would replace it. Give -o another name."
+            )
+
+
+def check_output(path: Path, inputs: Iterable[object]) -> None:
+    check_writable(path)
+    check_not_input([path], inputs)
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
     """A file that appears under its name only once it is whole, compressed if its name says so."""

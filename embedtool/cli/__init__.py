@@ -27,6 +27,7 @@ _COMMANDS = (
     "similar",
     "export",
     "tagger",
+    "pairs",
     "bench",
 )
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 SomeSettings = TypeVar("SomeSettings", bound=Settings)
 
 READING = ("encoding", "ignore_header_count")
+TAG_FILES = ("token_column", "label_column", "encoding")
 _METAVARS: dict[Any, str] = {
     int: "N",
     float: "X",
@@ -43,6 +44,25 @@ def add_command(commands: Any, name: str, text: str | None) -> argparse.Argument
     output.add_argument("--json", action="store_true", help="print the result as one JSON object")
     output.add_argument("-q", "--quiet", action="store_true", help="show no progress")
     return parser
+
+
+def add_actions(
+    parser: argparse.ArgumentParser, **actions: tuple[Callable[..., None], Callable[..., Any]]
+) -> None:
+    """Each action has a function that adds its arguments, and one that returns its result and a text."""
+    commands = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    for name, (add_arguments, action) in actions.items():
+        command = add_command(commands, name, action.__doc__)
+        command.set_defaults(action=action)
+        add_arguments(command)
+
+
+def run_action(arguments: argparse.Namespace) -> None:
+    result, text = arguments.action(arguments)
+    if arguments.json:
+        print_json(result)
+    elif text:
+        print(text)
 
 
 def add_settings(

@@ -5,35 +5,24 @@ from dataclasses import fields
 from typing import Any
 
 import embedtool
-from embedtool.cli.common import add_command, add_run, add_settings, print_json, settings_from
+from embedtool.cli.common import TAG_FILES, add_actions, add_run, add_settings, run_action, settings_from
 from embedtool.errors import EmbedtoolError
 from embedtool.options import comma_separated, value_from_text
 from embedtool.tagger.render import comparison_table, score_tables
 from embedtool.tagger.settings import INPUT_FORMATS, OUTPUT_FORMATS, TagFileSettings, TaggerSettings
 
-_COLUMNS = ("token_column", "label_column", "encoding")
+run = run_action
 _VECTORS = "a stage, a file, random or none"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-    for name, add_arguments, action in (
-        ("train", _train_arguments, _train),
-        ("predict", _predict_arguments, _predict),
-        ("score", _score_arguments, _score),
-        ("compare", _compare_arguments, _compare),
-    ):
-        command = add_command(commands, name, action.__doc__)
-        command.set_defaults(action=action)
-        add_arguments(command)
-
-
-def run(arguments: argparse.Namespace) -> None:
-    result, text = arguments.action(arguments)
-    if arguments.json:
-        print_json(result)
-    elif text:
-        print(text)
+    add_actions(
+        parser,
+        train=(_train_arguments, _train),
+        predict=(_predict_arguments, _predict),
+        score=(_score_arguments, _score),
+        compare=(_compare_arguments, _compare),
+    )
 
 
 def _add_training(parser: argparse.ArgumentParser) -> None:
@@ -71,7 +60,10 @@ def _predict_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--input-format", choices=INPUT_FORMATS, help="default: told from the first file")
     parser.add_argument("--contextual", metavar="NAME_OR_DIR", help="the model's encoder, if it has moved")
-    add_settings(parser, TaggerSettings, (*_COLUMNS, "threads", "device"))
+    parser.add_argument(
+        "--links", metavar="MODEL", help="a model of `pairs train`, which links the components"
+    )
+    add_settings(parser, TaggerSettings, (*TAG_FILES, "threads", "device"))
 
 
 def _predict(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
@@ -84,6 +76,7 @@ def _predict(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
         output=arguments.output,
         format=arguments.format,
         input_format=arguments.input_format,
+        links=arguments.links,
     )
     return written, ""
 
@@ -91,7 +84,7 @@ def _predict(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
 def _score_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("gold", metavar="GOLD", help="a column file or a brat folder")
     parser.add_argument("predicted", metavar="PREDICTED", help="the same tokens, with predicted labels")
-    add_settings(parser, TagFileSettings, _COLUMNS)
+    add_settings(parser, TagFileSettings, TAG_FILES)
 
 
 def _score(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from embedtool.arrays import Array
+from embedtool.errors import EmbedtoolError
 from embedtool.neural.settings import TrainingSettings
 from embedtool.progress import check_loss, log, progress
 
@@ -42,6 +44,15 @@ class _Average:
 def _assign(weights: Sequence[Tensor], values: Sequence[Tensor]) -> None:
     for weight, value in zip(weights, values, strict=True):
         weight.detach().copy_(value)
+
+
+def hold_out(count: int, name: str) -> tuple[list[int], list[int]]:
+    """The places of the training documents, and of a tenth for dev that is the same for every seed."""
+    if count < 2:
+        raise EmbedtoolError(f"{name} has one sequence, so none can be held out. Give --dev.")
+    held = set(Random(0).sample(range(count), max(count // 10, 1)))
+    log.info(f"There is no --dev, so {len(held):,} of the {count:,} documents are held out for it.")
+    return [place for place in range(count) if place not in held], sorted(held)
 
 
 def _batches(lengths: Array, size: int, random: np.random.Generator) -> list[Array]:

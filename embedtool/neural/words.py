@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from embedtool.arrays import Array, unit_rows
+from embedtool.progress import log
 from embedtool.spelling import plain
 from embedtool.vectors import Vectors
 
@@ -72,3 +73,8 @@ def words_to_learn(tokens: Iterable[str], vectors: Vectors, tune: bool) -> list[
 def random_vectors(tokens: Iterable[str], dim: int, seed: int) -> Vectors:
     words = list(dict.fromkeys(key_of(token, ()) for token in tokens))
     return Vectors(words, np.random.default_rng(seed).normal(size=(len(words), dim)))
+
+
+def report_coverage(vectors: Vectors, tokens: Sequence[str]) -> None:
+    share = sum(key_of(token, vectors) in vectors for token in tokens) / max(len(tokens), 1)
+    (log.info if share >= 0.5 else log.warning)(f"The vectors cover {share:.1%} of the training tokens.")

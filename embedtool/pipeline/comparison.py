@@ -1,17 +1,15 @@
-"""Comparing taggers. Each finished run is stored under a digest of all that decides it."""
+"""Comparing taggers."""
 
 import functools
-import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from embedtool import __version__
 from embedtool.devices import torch_device, torch_scope
 from embedtool.errors import EmbedtoolError
 from embedtool.files import PathLike, Paths, locking, write_json, writing
+from embedtool.pipeline.resuming import digest, remembered, vectors_digest
 from embedtool.pipeline.stages import RunLike, Sources, as_run, named_sources
 from embedtool.pipeline.tagging import tagger_vectors
 from embedtool.progress import log
@@ -26,10 +24,6 @@ from embedtool.tagger.trials import headline, plan, summarise
 from embedtool.vectors import Vectors
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
-
-
 class _Runs:
     def __init__(
         self, folder: Path, data: list[Labelled], vectors: Mapping[str, Vectors | str], device: str
@@ -38,24 +32,12 @@ class _Runs:
         self._encoder = functools.cache(
             lambda name: ContextualEncoder(name, torch_device(device), remember=True)
         )
-        texts = _digest([[(d.text, d.tags) for d in part.documents] for part in data])
-        self._inputs = {
-            name: _digest(
-                [texts, v if isinstance(v, str) else [v.words, hashlib.sha256(v.matrix.data).hexdigest()]]
-            )
-            for name, v in vectors.items()
-        }
+        texts = digest([[(d.text, d.tags) for d in part.documents] for part in data])
+        self._inputs = {name: [texts, vectors_digest(table)] for name, table in vectors.items()}
 
     def result(self, name: str, source: str, settings: TaggerSettings) -> dict[str, Any]:
-        deciding = asdict(replace(settings, threads=None, device="cpu"))
-        path = self.folder / f"run-{_digest([__version__, self._inputs[source], deciding])}.json"
-        log.info(f"{name}, seed {settings.seed}{': already done' * path.exists()}")
-        if not path.exists():
-            write_json(path, self._train(source, settings))
-        try:
-            return dict(json.loads(path.read_bytes()))
-        except ValueError as error:
-            raise EmbedtoolError(f"{path} is damaged. Delete it, and that run will be redone.") from error
+        work = functools.partial(self._train, source, settings)
+        return remembered(self.folder, f"{name}, seed {settings.seed}", self._inputs[source], settings, work)
 
     def _train(self, source: str, settings: TaggerSettings) -> dict[str, Any]:
         train, dev, *tests = self.data

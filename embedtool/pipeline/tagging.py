@@ -1,6 +1,5 @@
 """Training a tagger, and tagging and scoring files."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,16 +7,14 @@ from embedtool.errors import EmbedtoolError
 from embedtool.files import (
     PathLike,
     Paths,
-    check_writable,
+    check_output,
     find_files,
     fingerprint,
-    format_suffix,
-    write_text,
 )
 from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages, load
 from embedtool.progress import log
-from embedtool.tagger import outputs
-from embedtool.tagger.inputs import COLUMN_SUFFIXES, Untagged, column_to_fill, read_untagged
+from embedtool.tagger.destination import Destination, Style
+from embedtool.tagger.inputs import read_untagged
 from embedtool.tagger.labelled import read_labelled
 from embedtool.tagger.scoring import all_scores, check_aligned
 from embedtool.tagger.settings import (
@@ -31,31 +28,14 @@ from embedtool.tagger.settings import (
 from embedtool.vectors import Vectors
 
 if TYPE_CHECKING:
+    from embedtool.pairs.model import PairRanker
     from embedtool.tagger.model import Tagger
-
-_BY_SUFFIX = {
-    ".json": "json",
-    ".html": "html",
-    ".htm": "html",
-    ".ann": "brat",
-    **dict.fromkeys(COLUMN_SUFFIXES, "conll"),
-}
-_BY_INPUT = {"columns": "conll", "brat": "brat", "text": "json"}
 
 
 def tagger_vectors(source: Source, run: RunLike | None, settings: TaggerSettings) -> Vectors | str:
     if isinstance(source, str) and source in (RANDOM, NO_VECTORS):
         return source
     return load(source, as_run(run), settings).vectors
-
-
-def _check_no_input(outputs: list[Path], inputs: list[Path]) -> None:
-    resolved = {path.resolve() for path in inputs}
-    for path in outputs:
-        if path.resolve() in resolved:
-            raise EmbedtoolError(
-                f"{path} is an input, and the output would replace it. Give -o another name."
-            )
 
 
 def train_tagger(
@@ -78,10 +58,7 @@ def train_tagger(
     settings = settings or TaggerSettings()
     device, files = torch_device(settings.device), find_files(train) + (find_files(dev) if dev else [])
     if output is not None:
-        check_writable(Path(output))
-        _check_no_input(
-            [Path(output)], files + ([] if isinstance(vectors, Vectors | None) else [Path(vectors)])
-        )
+        check_output(Path(output), [*files, vectors])
     data = read_training_data(train, dev, settings)
     source = current_stages(as_run(run))[-1] if vectors is None else vectors
     table = tagger_vectors(source, run, settings)
@@ -104,9 +81,11 @@ def predict_tags(
     output: PathLike,
     format: str | None = None,
     input_format: str | None = None,
+    links: "PairRanker | PathLike | None" = None,
 ) -> dict[str, Any]:
     """Tag files. Without `format`, the suffix of `output` decides, and then the input's layout.
 
+    `links` is a ranker trained on essays, which adds each premise's target and each claim's stance.
     Returns what was written: its `output`, `format`, and numbers of `documents`, `tokens` and `spans`.
     """
     from embedtool.devices import torch_scope
@@ -116,20 +95,23 @@ def predict_tags(
         if value not in (None, *choices):
             raise EmbedtoolError(f"There is no format {value!r}. Choose from {', '.join(choices)}.")
     tagger = model if isinstance(model, Tagger) else Tagger.load(model)
+    ranker = None if links is None else _link_ranker(links, tagger)
     settings, path = settings or TagFileSettings(), Path(output)
     found = read_untagged(input, input_format, tagger.tags, settings)
-    format = format or _BY_SUFFIX.get(format_suffix(path), _BY_INPUT[found.format])
-    if format != "brat":
-        check_writable(path)
-    paths = outputs.brat_outputs(found.documents, path) if format == "brat" else [path]
-    _check_no_input(paths, found.files + ([] if isinstance(model, Tagger) else [Path(model)]))
+    destination = Destination(found, path, format, [model, links])
+    style = Style(
+        tagger.tags,
+        tagger._inventory.has_spans,
+        tagger.settings.unit or "essay",
+        tagger.settings.label_column,
+    )
     with torch_scope(settings.seed, settings.threads):
-        found = replace(found, documents=tagger._tagged(found.documents))
-    if format == "brat":
-        outputs.write_brat(found.documents, paths, tagger._inventory.has_spans)
-    else:
-        write_text(path, _rendered(found, format, tagger, settings))
-    tokens, spans = sum(len(d.tags) for d in found.documents), sum(len(d.spans) for d in found.documents)
+        documents = tagger._tagged(found.documents)
+        if ranker:  # a link may cross sequences, so columns then hold whole texts
+            documents, style = ranker._linked(documents), style._replace(unit="essay")
+    destination.write(documents, style, settings)
+    tokens, spans = sum(len(d.tags) for d in documents), sum(len(d.spans) for d in documents)
+    format = destination.format
     log.info(f"Tagged {tokens:,} tokens, read as {found.format}, and wrote {format} to {path}.")
     return {
         "output": str(path),
@@ -140,18 +122,16 @@ def predict_tags(
     }
 
 
-def _rendered(found: Untagged, format: str, tagger: "Tagger", settings: TagFileSettings) -> str:
-    if format == "json":
-        return outputs.to_json(found.documents)
-    if format == "html":
-        return outputs.to_html(found.documents, tagger.tags, tagger._inventory.has_spans)
-    if not found.tables:
-        return outputs.to_columns(found.documents, tagger.settings.unit or "essay")
-    tags, texts = (document.tags for document in found.documents), []
-    for table in found.tables:
-        column = column_to_fill(table, tagger.tags, settings.label_column, tagger.settings.label_column)
-        texts.append(table.with_tags([next(tags) for _ in table.sequences], column))
-    return "\n".join(texts)
+def _link_ranker(links: "PairRanker | PathLike", tagger: "Tagger") -> "PairRanker":
+    from embedtool.pairs.model import PairRanker
+
+    ranker = links if isinstance(links, PairRanker) else PairRanker.load(links, device=tagger.settings.device)
+    if not any(f"B-{kind}" in tagger.tags for kind in ranker._inventory.targets):
+        raise EmbedtoolError(
+            "The --links model links none of the types that this tagger finds. Give one that "
+            "`embedtool pairs train` learnt from the same kind of essays."
+        )
+    return ranker
 
 
 def score_tags(gold: Paths, predicted: Paths, settings: TagFileSettings | None = None) -> dict[str, Any]:

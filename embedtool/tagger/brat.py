@@ -106,4 +106,12 @@ def annotation_text(document: Document, spans: list[Span]) -> str:
         parts = list(re.compile(r"\S(.*\S)?").finditer(document.text, *document.characters(span)))
         offsets = ";".join(f"{part.start()} {part.end()}" for part in parts)
         lines.append(f"T{number}\t{span.type} {offsets}\t{' '.join(part[0] for part in parts)}\n")
+    numbers = {span.start: number for number, span in enumerate(spans, 1)}
+    names = {relation: name for name, relation in _RELATION_NAMES.items()}
+    for number, span in enumerate(spans, 1):
+        if span.relation and span.target is None:
+            lines.append(f"A{number}\tStance T{number} {span.relation}\n")
+        elif span.relation and span.target is not None:
+            name = names.get(span.relation, span.relation)
+            lines.append(f"R{number}\t{name} Arg1:T{number} Arg2:T{numbers[span.target]}\t\n")
     return "".join(lines)

@@ -41,6 +41,10 @@ class Document:
     def characters(self, span: Span) -> tuple[int, int]:
         return self.offsets[span.start][0], self.offsets[span.end - 1][1]
 
+    def marked(self, has_spans: bool) -> list[Span]:
+        """With plain tags, each token is a span."""
+        return list(self.spans) if has_spans else [Span(i, i + 1, tag) for i, tag in enumerate(self.tags)]
+
     def sequences(self, unit: str) -> list[slice]:
         """The stretches of tokens that the network reads at once."""
         starts = [0]
@@ -52,9 +56,12 @@ class Document:
         return [slice(*ends) for ends in pairwise([*starts, len(self.offsets)])] if self.offsets else []
 
     def to_dict(self) -> dict[str, Any]:
-        """Offsets count characters of `text`."""
+        """Offsets count characters of `text`. A span's `target` is an index into `spans`."""
+        places = {span.start: place for place, span in enumerate(self.spans)}
         spans = [
             {"type": span.type, "start": start, "end": end, "text": self.text[start:end]}
+            | ({"relation": span.relation} if span.relation else {})
+            | ({} if span.target is None else {"target": places[span.target]})
             for span in self.spans
             for start, end in [self.characters(span)]
         ]

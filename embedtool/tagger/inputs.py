@@ -30,7 +30,7 @@ def read_untagged(
     annotations = brat_files(paths) if format in (None, "brat") else []
     files = [path.with_suffix(".txt") for path in annotations] or find_files(paths)
     if format is None:
-        format = "brat" if annotations else "columns" if _has_columns(files[0], tags, settings) else "text"
+        format = "brat" if annotations else "columns" if has_columns(files[0], tags, settings) else "text"
     if format == "columns":
         tables = [read_columns(path, settings) for path in files]
         return Untagged(
@@ -49,7 +49,7 @@ def _are_labels(cells: Sequence[str], tags: Collection[str]) -> bool:
     return 2 * sum(cell in tags or cell == "_" or bool(parse_label(cell)) for cell in cells) > len(cells)
 
 
-def _has_columns(path: Path, tags: Collection[str], settings: TagFileSettings) -> bool:
+def has_columns(path: Path, tags: Collection[str], settings: TagFileSettings) -> bool:
     if format_suffix(path) in COLUMN_SUFFIXES:
         return True
     lines = [line.strip() for line in read_whole(path, settings.encoding).split("\n", 2000)[:2000]]

@@ -1,6 +1,6 @@
 """A trained tagger."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from embedtool.arrays import Array
 from embedtool.devices import torch_device
 from embedtool.errors import EmbedtoolError
 from embedtool.files import PathLike
+from embedtool.neural.batches import bounded_batches
 from embedtool.neural.storage import loading_model, save_model
 from embedtool.tagger.contextual import ContextualEncoder
 from embedtool.tagger.document import Document
@@ -80,7 +81,7 @@ class Tagger:
         ]
         flat = [tokens for parts in sequences for tokens in parts]
         found: dict[int, tuple[Array, list[float]]] = {}
-        for batch in _batches([len(tokens) for tokens in flat]):
+        for batch in bounded_batches([len(tokens) for tokens in flat], _BATCH_TOKENS):
             found.update(
                 zip(batch, self._network.predict([self._example(flat[i]) for i in batch]), strict=True)
             )
@@ -92,13 +93,3 @@ class Tagger:
             attention = [scale for _, scales in own for scale in scales]
             tagged.append(replace(document, tags=tags, spans=spans, attention=attention))
         return tagged
-
-
-def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Sequences of about one length, with a bounded number of tokens and padding."""
-    order = sorted(range(len(lengths)), key=lambda number: -lengths[number])
-    first = 0
-    while first < len(order):
-        size = max(_BATCH_TOKENS // lengths[order[first]], 1)
-        yield order[first : first + size]
-        first += size

@@ -9,9 +9,10 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from embedtool.arrays import Array
+from embedtool.neural import characters
+from embedtool.neural.dropout import dropped
 from embedtool.neural.lstm import BiLSTM
 from embedtool.neural.words import WordInput
-from embedtool.tagger import characters
 from embedtool.tagger.attention import Attention
 from embedtool.tagger.crf import best_paths, bio_constraints, crf_loss
 from embedtool.tagger.settings import TaggerSettings
@@ -72,19 +73,19 @@ class Network(nn.Module):
         lengths = torch.tensor([len(example.tokens) for example in batch], device=self.constraints.device)
         steps = torch.arange(int(lengths.max()), device=lengths.device)
         mask, scales = steps < lengths[:, None], None
-        inputs = self._inputs(batch)
+        inputs, rate = self._inputs(batch), self.settings.dropout * self.training
         hidden = inputs.new_zeros(*mask.shape, inputs.shape[1]).index_put((mask,), inputs)
         if self.attention and self.settings.attention_position == "before":
             scales = self.attention(hidden, mask)
             hidden = hidden * scales[..., None]
-        hidden = self._dropped(hidden)
+        hidden = dropped(hidden, rate)
         if self.settings.position:
             waves = torch.pi * torch.arange(1, _POSITION_FEATURES + 1, device=lengths.device)
             hidden = torch.cat(
                 [hidden, torch.cos(((steps + 0.5) / lengths[:, None])[..., None] * waves)], dim=2
             )
         for layer in self.layers:
-            hidden = self._dropped(layer(hidden, lengths))
+            hidden = dropped(layer(hidden, lengths), rate)
         if self.attention and self.settings.attention_position == "after":
             scales = self.attention(hidden, mask)
             hidden = hidden * scales[..., None]
@@ -102,11 +103,6 @@ class Network(nn.Module):
         if contextual := [example.contextual for example in batch if example.contextual is not None]:
             parts.append(torch.cat(contextual).to(device))
         return torch.cat(parts, dim=1)
-
-    def _dropped(self, values: Tensor) -> Tensor:
-        """Dropout. On a CPU, uniform numbers are drawn several times faster than torch's Bernoulli ones."""
-        rate = self.settings.dropout
-        return values * torch.rand_like(values).ge_(rate).div_(1 - rate) if self.training and rate else values
 
     def loss(self, batch: Sequence[Example], tags: Sequence[Tensor]) -> Tensor:
         """Summed over the batch."""

@@ -2,21 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
-from typing import Any
-
-import jinja2
-import numpy as np
 
 from embedtool.errors import EmbedtoolError
 from embedtool.files import write_text
 from embedtool.tagger.brat import annotation_text
 from embedtool.tagger.document import Document
-from embedtool.tagger.labels import Span
-from embedtool.terminal import printable
-
-_COLOURS = ("#e69f00", "#cc3311", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#882255", "#999933")
 
 
 def to_json(documents: Sequence[Document]) -> str:
@@ -25,20 +16,26 @@ def to_json(documents: Sequence[Document]) -> str:
     )
 
 
-def to_columns(documents: Sequence[Document], unit: str) -> str:
-    """Index, token and tag."""
+def full_labels(document: Document, absolute: bool) -> list[str]:
+    """The tags, with any relations. A target is its first token from 1, or else its distance in spans."""
+    labels, places = list(document.tags), {span.start: place for place, span in enumerate(document.spans)}
+    for span in document.spans:
+        ending = f":{span.relation}" if span.relation else ""
+        if span.target is not None:
+            ending = f":{span.target + 1 if absolute else places[span.target] - places[span.start]}{ending}"
+        labels[span.start : span.end] = [tag + ending for tag in labels[span.start : span.end]]
+    return labels
+
+
+def to_columns(documents: Sequence[Document], unit: str, absolute: bool) -> str:
+    """Index, token and label."""
     lines = []
     for document in documents:
-        pairs = list(zip(document.tokens, document.tags, strict=True))
+        pairs = list(zip(document.tokens, full_labels(document, absolute), strict=True))
         for part in document.sequences(unit):
             lines += [f"{number}\t{token}\t{tag}\n" for number, (token, tag) in enumerate(pairs[part], 1)]
             lines.append("\n")
     return "".join(lines)
-
-
-def _marked(document: Document, has_spans: bool) -> list[Span]:
-    """With plain tags, each token is a span."""
-    return list(document.spans) if has_spans else [Span(i, i + 1, tag) for i, tag in enumerate(document.tags)]
 
 
 def brat_outputs(documents: Sequence[Document], output: Path) -> list[Path]:
@@ -62,39 +59,4 @@ def write_brat(documents: Sequence[Document], paths: Sequence[Path], has_spans: 
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.with_suffix(".txt").exists():
             write_text(path.with_suffix(".txt"), document.text)
-        write_text(path, annotation_text(document, _marked(document, has_spans)))
-
-
-def to_html(documents: Sequence[Document], tags: Sequence[str], has_spans: bool) -> str:
-    types = sorted({tag[2:] for tag in tags if tag[2:]} if has_spans else tags)
-    environment = jinja2.Environment(
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=lambda value: "\n".join(map(printable, str(value).replace("\t", " ").split("\n"))),
-    )
-    return environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8")).render(
-        colours={name: _COLOURS[number % len(_COLOURS)] for number, name in enumerate(types)},
-        documents=[(each.name, _stretches(each, _marked(each, has_spans))) for each in documents],
-        has_attention=any(each.attention for each in documents),
-    )
-
-
-def _stretches(document: Document, spans: Sequence[Span]) -> list[tuple[str | None, list[dict[str, Any]]]]:
-    """The type (or None) and the words of each span, and of the text between spans."""
-    owners = {place: span for span in spans for place in range(span.start, span.end)}
-    words: list[dict[str, Any]] = [
-        {
-            "before": document.text[document.offsets[i - 1][1] if i else start : start],
-            "text": document.text[start:end],
-        }
-        for i, (start, end) in enumerate(document.offsets)
-    ]
-    if document.attention:
-        strengths = np.abs(document.attention)
-        shades = (strengths - strengths.min()) / max(np.ptp(strengths), 1e-6)
-        for word, scale, shade in zip(words, document.attention, shades, strict=True):
-            word.update(attention=f"{scale:.3f}", shade=f"{0.3 * shade:.2f}")
-    return [
-        (span.type if span else None, [words[place] for place in places])
-        for span, places in groupby(range(len(words)), owners.get)
-    ]
+        write_text(path, annotation_text(document, document.marked(has_spans)))

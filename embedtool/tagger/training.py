@@ -1,6 +1,5 @@
 """From labelled documents and vectors to a tagger."""
 
-import random
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,11 +9,11 @@ import torch
 from embedtool.devices import torch_device, torch_scope
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.files import Paths
-from embedtool.neural.loop import fit
-from embedtool.neural.words import key_of, random_vectors, words_to_learn
+from embedtool.neural.characters import choose_alphabet
+from embedtool.neural.loop import fit, hold_out
+from embedtool.neural.words import random_vectors, report_coverage, words_to_learn
 from embedtool.progress import log
 from embedtool.resources import MAX_LABELS
-from embedtool.tagger.characters import choose_alphabet
 from embedtool.tagger.contextual import ContextualEncoder
 from embedtool.tagger.document import Document
 from embedtool.tagger.labelled import Labelled, read_labelled
@@ -40,13 +39,7 @@ def read_training_data(
 
 
 def _hold_out_dev(data: Labelled) -> tuple[Labelled, Labelled]:
-    """A tenth of the documents, the same for every seed."""
-    count = len(data.documents)
-    if count < 2:
-        raise EmbedtoolError(f"{data.name} has one sequence, so none can be held out. Give --dev.")
-    held = set(random.Random(0).sample(range(count), max(count // 10, 1)))
-    log.info(f"There is no --dev, so {len(held):,} of the {count:,} documents are held out for it.")
-    train, dev = ([d for i, d in enumerate(data.documents) if (i in held) == side] for side in (False, True))
+    train, dev = ([data.documents[i] for i in part] for part in hold_out(len(data.documents), data.name))
     return replace(data, documents=train), replace(data, documents=dev)
 
 
@@ -73,7 +66,7 @@ def fit_tagger(
     encoder: ContextualEncoder | None,
 ) -> Tagger:
     """`vectors` may be RANDOM or NO_VECTORS."""
-    unit = settings.unit or _likely_unit(train.documents)
+    unit = settings.unit or likely_unit(train.documents)
     settings = replace(settings, unit=unit, contextual=encoder.name if encoder else None)
     sequences, gold = _sequences(train, unit)
     tokens, lengths = [token for each in sequences for token in each], np.array(list(map(len, sequences)))
@@ -111,7 +104,7 @@ def fit_tagger(
     return tagger
 
 
-def _likely_unit(documents: Sequence[Document]) -> str:
+def likely_unit(documents: Sequence[Document]) -> str:
     if not documents[0].is_sequence:
         return "essay"
     median = np.median([len(document.offsets) for document in documents])
@@ -134,8 +127,7 @@ def _sequences(data: Labelled, unit: str) -> tuple[list[list[str]], list[Sequenc
 
 def _word_vectors(vectors: Vectors | str, tokens: list[str], settings: TaggerSettings) -> Vectors | None:
     if isinstance(vectors, Vectors):
-        share = sum(key_of(token, vectors) in vectors for token in tokens) / len(tokens)
-        (log.info if share >= 0.5 else log.warning)(f"The vectors cover {share:.1%} of the training tokens.")
+        report_coverage(vectors, tokens)
         return vectors
     if vectors == RANDOM:
         return random_vectors(tokens, settings.dim, settings.seed)

@@ -1,0 +1,84 @@
+"""The two kinds of data that the ranker takes, read and scored alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from embedtool.errors import EmbedtoolError
+from embedtool.files import Paths, find_files, format_suffix, name_files
+from embedtool.pairs.arguments import check_targets
+from embedtool.pairs.clauses import clause_format, read_clauses
+from embedtool.pairs.document import Segmented
+from embedtool.spelling import plain
+from embedtool.tables import column_name, content_lines, split_rows, without_index
+from embedtool.tagger.document import Document
+from embedtool.tagger.inputs import has_columns
+from embedtool.tagger.labelled import brat_files, read_labelled
+from embedtool.tagger.labels import PLAIN
+from embedtool.tagger.settings import TagFileSettings
+
+_HEADINGS = {"word", "words", "term", "token", "lemma"}
+
+
+@dataclass(frozen=True)
+class PairData:
+    """Documents of clauses, or else essays."""
+
+    name: str
+    clauses: Sequence[Segmented] = ()
+    essays: Sequence[Document] = ()
+
+    @property
+    def task(self) -> str:
+        return "links" if self.essays else "emotion-cause"
+
+    def __len__(self) -> int:
+        return len(self.clauses) + len(self.essays)
+
+    def subset(self, places: Sequence[int]) -> Self:
+        if self.essays:
+            return replace(self, essays=[self.essays[place] for place in places])
+        return replace(self, clauses=[self.clauses[place] for place in places])
+
+    def texts(self) -> list[list[str]]:
+        """The tokens of each document."""
+        joined = [[token for tokens in each.segments for token in tokens] for each in self.clauses]
+        return joined + [essay.tokens for essay in self.essays]
+
+    def check_task(self, task: str, of: Any) -> None:
+        if self.task != task:
+            raise EmbedtoolError(
+                f"{self.name} is data for the {self.task} task, but {of} is for the {task} task. "
+                "Give two of one kind."
+            )
+
+
+def read_pair_data(paths: Paths, settings: TagFileSettings) -> PairData:
+    files = find_files(paths)
+    is_ecpe = format_suffix(files[0]) not in (".dat", ".abs") and clause_format(files[0], settings.encoding)
+    if not brat_files(paths) and (is_ecpe or not has_columns(files[0], (), settings)):
+        return PairData(
+            name_files(files), [d for path in files for d in read_clauses(path, settings.encoding)]
+        )
+    data = read_labelled(paths, settings)
+    if data.scheme == PLAIN:
+        raise EmbedtoolError(f"{data.name} marks no components. Labels must be like B-Premise:-1:Support.")
+    check_targets(data.name, data.documents)
+    return PairData(data.name, essays=data.documents)
+
+
+def read_sentiment_words(path: str | None, encoding: str) -> list[str]:
+    """The first column of a file, which may have a heading and further columns."""
+    if path is None:
+        return []
+    lines = content_lines(Path(path), encoding)
+    if 2 * sum(not set(line).isdisjoint("\t,;") for _, line in lines) >= len(lines):
+        entries = [row.cells[0] for row in without_index(split_rows(Path(path), lines, 2), 1)]
+    else:
+        entries = [line.strip(' \t,;"') for _, line in lines if not line.startswith(";")]
+    if entries and column_name(entries[0]) in _HEADINGS:
+        del entries[0]
+    if not entries:
+        raise EmbedtoolError(f"{path} holds no words. A sentiment lexicon has a word on each line.")
+    return sorted({" ".join(plain(entry.lower()).split()) for entry in entries})
