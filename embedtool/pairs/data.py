@@ -11,7 +11,7 @@ from embedtool.pairs.arguments import check_targets
 from embedtool.pairs.clauses import clause_format, read_clauses
 from embedtool.pairs.document import Segmented
 from embedtool.spelling import plain
-from embedtool.tables import column_name, content_lines, split_rows, without_index
+from embedtool.tables import column_name, content_lines, split_rows, without_titles
 from embedtool.tagger.document import Document
 from embedtool.tagger.inputs import has_columns
 from embedtool.tagger.labelled import brat_files, read_labelled
@@ -69,12 +69,16 @@ def read_pair_data(paths: Paths, settings: TagFileSettings) -> PairData:
 
 
 def read_sentiment_words(path: str | None, encoding: str) -> list[str]:
-    """The first column of a file, which may have a heading and further columns."""
+    """The first cell with letters on each line of a file, which may have a title and a heading."""
     if path is None:
         return []
     lines = content_lines(Path(path), encoding)
     if 2 * sum(not set(line).isdisjoint("\t,;") for _, line in lines) >= len(lines):
-        entries = [row.cells[0] for row in without_index(split_rows(Path(path), lines, 2), 1)]
+        rows = without_titles(split_rows(Path(path), lines, 2))
+        words = [[cell for cell in row.cells if any(map(str.isalpha, cell))] for row in rows]
+        if len(words) > 1 and len(words[0]) > max(map(len, words[1:])):  # it names the columns of numbers
+            del words[0]
+        entries = [cells[0] for cells in words if cells]
     else:
         entries = [line.strip(' \t,;"') for _, line in lines if not line.startswith(";")]
     if entries and column_name(entries[0]) in _HEADINGS:

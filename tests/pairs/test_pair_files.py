@@ -79,6 +79,8 @@ def test_the_gold_emotion_columns_are_no_input():
         "\ufeffword,score\r\nglad,1\r\nfed up,-1",
         "glad\t1\nfed up\t2\n",
         "; note\nglad\nfed up",
+        "score,word\n0.5,glad\n-1,fed up",
+        "My words,,\n,word,score\n,glad,1\n,fed up,2",
     ],
 )
 def test_sentiment_lexicons_as_saved(text):
