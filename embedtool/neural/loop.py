@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from random import Random
 from typing import Any
@@ -64,13 +64,14 @@ def fit(
     network: nn.Module,
     lengths: Array,
     batch_size: int,
-    loss_of: Callable[[Array], Tensor],
+    losses_of: Callable[[Array], Iterable[Tensor]],
     dev_score: Callable[[], float],
     settings: TrainingSettings,
 ) -> dict[str, Any]:
     """Leave `network` with the weights of its best epoch on dev, and return the history.
 
-    `loss_of` gives the summed loss of some examples. Losses are reported for a unit of `lengths`.
+    `losses_of` gives the summed losses of some examples, and each is backpropagated before the next is taken.
+    The first is the one reported, for a unit of `lengths`.
     """
     weights, random = list(network.parameters()), np.random.default_rng(settings.seed)
     optimizer = torch.optim.Adam(weights, settings.learning_rate, fused=True)
@@ -84,10 +85,10 @@ def fit(
         with progress(f"Epoch {epoch}", int(lengths.sum()), "tokens") as advance:
             for batch in _batches(lengths, batch_size, random):
                 optimizer.zero_grad()
-                loss = loss_of(batch)
-                total += loss.item()
-                check_loss(total, "Training")
-                (loss / len(batch)).backward()
+                for place, loss in enumerate(losses_of(batch)):
+                    check_loss(loss.item(), "Training")
+                    total += 0 if place else loss.item()
+                    (loss / len(batch)).backward()
                 nn.utils.clip_grad_norm_(weights, _CLIP)
                 optimizer.step()
                 average.update()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from torch import Tensor
 
 from embedtool.arrays import Array
 from embedtool.devices import torch_device, torch_scope
@@ -55,16 +56,16 @@ def fit_ranker(
         network.to(torch_device(settings.device))
         examples = list(map(ranker._example, documents))
 
-        def loss_of(places: Array) -> Any:
+        def losses_of(places: Array) -> list[Tensor]:
             batch = [examples[place] for place in places]
-            return total_loss(network(batch), batch, settings, bool(train.essays))
+            return [total_loss(network(batch), batch, settings, bool(train.essays))]
 
         lengths = np.array([len(example.tokens) for example in examples])
         history = fit(
             network,
             lengths,
             settings.batch_size,
-            loss_of,
+            losses_of,
             lambda: scores_on(ranker, dev)["pair"]["f1"],
             settings,
         )

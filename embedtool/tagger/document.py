@@ -8,7 +8,7 @@ from typing import Any, Self
 from embedtool.corpus.tokenizer import token_offsets
 from embedtool.tagger.labels import Span
 
-_SENTENCE_ENDS = frozenset(".!?。！？")
+SENTENCE_ENDS = frozenset(".!?。！？")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Document:
         starts = [0]
         if unit != "essay" and not self.is_sequence:
             for place, ((start, end), (following, _)) in enumerate(pairwise(self.offsets), 1):
-                ends_sentence = self.text[start:end] in _SENTENCE_ENDS and not self.text[following].islower()
+                ends_sentence = self.text[start:end] in SENTENCE_ENDS and not self.text[following].islower()
                 if "\n" in self.text[end:following] or (unit == "sentence" and ends_sentence):
                     starts.append(place)
         return [slice(*ends) for ends in pairwise([*starts, len(self.offsets)])] if self.offsets else []

@@ -17,6 +17,7 @@ from embedtool.tagger.contextual import ContextualEncoder
 from embedtool.tagger.document import Document
 from embedtool.tagger.labels import find_spans, parse_tags
 from embedtool.tagger.network import Example, Inventory, Network
+from embedtool.tagger.repeats import repeats
 from embedtool.tagger.settings import TaggerSettings
 
 _BATCH_TOKENS = 16_000
@@ -70,7 +71,8 @@ class Tagger:
     def _example(self, tokens: Sequence[str]) -> Example:
         words = self._network.words
         ids = torch.from_numpy(words.encode(tokens)) if words else None
-        return Example(tokens, ids, self._encoder(tokens) if self._encoder else None)
+        contextual = self._encoder(tokens) if self._encoder else None
+        return Example(tokens, ids, contextual, repeats(tokens) if self.settings.repeats else None)
 
     def _tagged(self, documents: Sequence[Document]) -> list[Document]:
         """The documents with predicted tags, spans and attention."""

@@ -1,6 +1,6 @@
 """The tagger's network: inputs → attention → BiLSTM → softmax or CRF."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,11 +13,14 @@ from embedtool.neural import characters
 from embedtool.neural.dropout import dropped
 from embedtool.neural.lstm import BiLSTM
 from embedtool.neural.words import WordInput
+from embedtool.tagger import repeats
 from embedtool.tagger.attention import Attention
 from embedtool.tagger.crf import best_paths, bio_constraints, crf_loss
+from embedtool.tagger.sentences import SentenceLayer
 from embedtool.tagger.settings import TaggerSettings
 
 _POSITION_FEATURES = 8
+_TOKEN_LOSS = 0.3  # beside the CRF, which can explain a long span by its first tag alone
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Example(NamedTuple):
     tokens: Sequence[str]
     word_ids: Tensor | None
     contextual: Tensor | None
+    repeats: Tensor | None
 
 
 class Network(nn.Module):
@@ -59,8 +63,10 @@ class Network(nn.Module):
             if settings.attention != "none"
             else None
         )
-        sizes = [features + _POSITION_FEATURES * settings.position, *[outputs] * (settings.layers - 1)]
+        features += _POSITION_FEATURES * settings.position + repeats.FEATURES * settings.repeats
+        sizes = [features, *[outputs] * (settings.layers - 1)]
         self.layers = nn.ModuleList(BiLSTM(size, settings.hidden) for size in sizes)
+        self.sentences = SentenceLayer(settings.hidden) if settings.sentences else None
         self.output = nn.Linear(outputs, len(tags))
         shape = (len(tags) + 1, len(tags) + 1)
         self.transitions = nn.Parameter(torch.zeros(shape), requires_grad=settings.crf)
@@ -68,13 +74,12 @@ class Network(nn.Module):
             "constraints", bio_constraints(tags) if inventory.has_spans else torch.zeros(shape)
         )
 
-    def forward(self, batch: Sequence[Example]) -> tuple[Tensor, Tensor, Tensor | None]:
+    def forward(self, batch: Sequence[Example], inputs: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
         """Each token's tag scores, whether it is real and not padding, and its attention."""
         lengths = torch.tensor([len(example.tokens) for example in batch], device=self.constraints.device)
         steps = torch.arange(int(lengths.max()), device=lengths.device)
         mask, scales = steps < lengths[:, None], None
-        inputs, rate = self._inputs(batch), self.settings.dropout * self.training
-        hidden = inputs.new_zeros(*mask.shape, inputs.shape[1]).index_put((mask,), inputs)
+        hidden, rate = inputs, self.settings.dropout * self.training
         if self.attention and self.settings.attention_position == "before":
             scales = self.attention(hidden, mask)
             hidden = hidden * scales[..., None]
@@ -84,15 +89,19 @@ class Network(nn.Module):
             hidden = torch.cat(
                 [hidden, torch.cos(((steps + 0.5) / lengths[:, None])[..., None] * waves)], dim=2
             )
+        if found := [example.repeats for example in batch if example.repeats is not None]:
+            hidden = torch.cat([hidden, pad_sequence(found, batch_first=True).to(hidden.device)], dim=2)
         for layer in self.layers:
             hidden = dropped(layer(hidden, lengths), rate)
+        if self.sentences:
+            hidden = hidden + dropped(self.sentences(hidden, mask, [e.tokens for e in batch]), rate)
         if self.attention and self.settings.attention_position == "after":
             scales = self.attention(hidden, mask)
             hidden = hidden * scales[..., None]
         return self.output(hidden), mask, scales
 
     def _inputs(self, batch: Sequence[Example]) -> Tensor:
-        """(all tokens, features)."""
+        """(batch, time, features)."""
         device, parts = self.constraints.device, []
         if self.words:
             parts.append(
@@ -102,20 +111,32 @@ class Network(nn.Module):
             parts.append(self.characters([token for example in batch for token in example.tokens]))
         if contextual := [example.contextual for example in batch if example.contextual is not None]:
             parts.append(torch.cat(contextual).to(device))
-        return torch.cat(parts, dim=1)
+        inputs, lengths = torch.cat(parts, dim=1), torch.tensor([len(e.tokens) for e in batch], device=device)
+        mask = torch.arange(int(lengths.max()), device=device) < lengths[:, None]
+        return inputs.new_zeros(*mask.shape, inputs.shape[1]).index_put((mask,), inputs)
 
-    def loss(self, batch: Sequence[Example], tags: Sequence[Tensor]) -> Tensor:
-        """Summed over the batch."""
-        scores, mask, _ = self(batch)
-        gold = pad_sequence(list(tags), batch_first=True).to(scores.device)
+    def losses(self, batch: Sequence[Example], tags: Sequence[Tensor]) -> Iterator[Tensor]:
+        """The batch's summed loss. Once that has been backpropagated, its loss on worsened inputs."""
+        inputs, gold = self._inputs(batch), pad_sequence(list(tags), batch_first=True)
+        inputs.requires_grad_().retain_grad()
+        yield self._loss(batch, inputs, gold)
+        if self.settings.adversarial and inputs.grad is not None:
+            direction = nn.functional.normalize(inputs.grad, dim=(1, 2))  # type: ignore[arg-type]
+            sizes = self.settings.adversarial * inputs.new_tensor([len(each) for each in tags]).sqrt()
+            yield self._loss(batch, inputs.detach() + sizes[:, None, None] * direction, gold)
+
+    def _loss(self, batch: Sequence[Example], inputs: Tensor, gold: Tensor) -> Tensor:
+        scores, mask, _ = self(batch, inputs)
+        gold = gold.to(scores.device)
+        by_token = nn.functional.cross_entropy(scores[mask], gold[mask], reduction="sum")
         if self.settings.crf:
-            return crf_loss(scores, self.transitions + self.constraints, gold, mask)
-        return nn.functional.cross_entropy(scores[mask], gold[mask], reduction="sum")
+            return crf_loss(scores, self.transitions + self.constraints, gold, mask) + _TOKEN_LOSS * by_token
+        return by_token
 
     @torch.no_grad()
     def predict(self, batch: Sequence[Example]) -> list[tuple[Array, list[float]]]:
         """Each sequence's best valid tags, and its attention if there is any."""
-        scores, _, scales = self(batch)
+        scores, _, scales = self(batch, self._inputs(batch))
         lengths = [len(example.tokens) for example in batch]
         paths = best_paths(scores, self.transitions + self.constraints, lengths)
         return [

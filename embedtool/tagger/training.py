@@ -95,7 +95,7 @@ def fit_tagger(
             network,
             lengths,
             settings.batch_size or max(int(fitting), 1),
-            lambda batch: network.loss([examples[i] for i in batch], [answers[i] for i in batch]),
+            lambda batch: network.losses([examples[i] for i in batch], [answers[i] for i in batch]),
             lambda: token_scores(dev.documents, tagger._tagged(dev.documents))["macro_f1"],
             settings,
         )

@@ -8,6 +8,8 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from embedtool.neural.lstm import BiLSTM
 from embedtool.tagger.attention import Attention
+from embedtool.tagger.repeats import repeats
+from embedtool.tagger.sentences import SentenceLayer
 from embedtool.tagger.settings import ACTIVATIONS
 
 REFERENCE = {
@@ -17,6 +19,14 @@ REFERENCE = {
     "relu": lambda s: np.maximum(s, 0),
     "softmax": lambda s: len(s) * np.exp(s) / np.exp(s).sum(axis=0),
 }
+
+
+def losses(network, batch, gold):
+    values = []
+    for loss in network.losses(batch, gold):
+        loss.backward()
+        values.append(loss.item())
+    return np.array(values)
 
 
 def test_bilstm_equals_torchs_on_packed_sequences():
@@ -61,5 +71,24 @@ def test_padding_changes_no_prediction_or_loss(train, settings):
         assert tags.tolist() == alone_tags.tolist()
         assert len(tags) == len(example.tokens)
         assert attention == pytest.approx(alone_attention, abs=1e-4)
-    apart = sum(network.loss([example], [tags]).item() for example, tags in zip(batch, gold, strict=True))
-    assert network.loss(batch, gold).item() == pytest.approx(apart, rel=1e-4)
+    apart = sum(losses(network, [example], [tags]) for example, tags in zip(batch, gold, strict=True))
+    clean, worsened = losses(network, batch, gold)
+    assert [clean, worsened] == pytest.approx(apart, rel=1e-4)
+    assert worsened > clean
+
+
+def test_repeats_follow_their_definition():
+    tokens = random.Random(0).choices(["the", *(f"{n:05}{end}" for n in range(60) for end in "ab")], k=300)
+    for place, found in enumerate(repeats(tokens) / 2):
+        others = [
+            i for i, word in enumerate(tokens) if i != place and "the" != word[:5] == tokens[place][:5]
+        ]
+        ranges = [(0, 15), (261, 300), (0, place), (place - 80, place), (place, place + 81)]
+        flags = [any(first <= i < end for i in others) for first, end in ranges]
+        assert found.tolist() == pytest.approx([np.log1p(len(others)), *map(float, flags)])
+
+
+def test_the_tokens_of_a_sentence_share_its_state():
+    tokens = ["a", "b", ".", "c", "!", "d", "e"]
+    states = SentenceLayer(3)(torch.randn(1, 7, 6), torch.ones(1, 7, dtype=torch.bool), [tokens])[0]
+    assert states.unique_consecutive(dim=0, return_counts=True)[1].tolist() == [3, 2, 2]
