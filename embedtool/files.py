@@ -1,6 +1,7 @@
 """Local files: finding, reading (compressed or not) and writing atomically."""
 
 import fcntl
+import glob
 import hashlib
 import io
 import json
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from embedtool.errors import EmbedtoolError, line_error
+from embedtool.resources import MAX_UNBROKEN
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Iterable[PathLike]
@@ -113,13 +115,16 @@ def read_blocks(
             # Undecodable bytes become lone surrogates, so that the error can name their line.
             stream = io.TextIOWrapper(file, encoding, errors="surrogateescape")
             while chunk := stream.read(BLOCK_CHARACTERS):
+                _check_decoded(chunk, path, line + pending.count("\n"), encoding)
                 pending += chunk.removeprefix("\ufeff") if first else chunk
                 first = False
-                _check_decoded(pending, path, line, encoding)
                 if end := cut(pending):
                     yield line, pending[:end]
                     line += pending.count("\n", 0, end)
                     pending = pending[end:]
+                if len(pending) > MAX_UNBROKEN:
+                    problem = f"over {MAX_UNBROKEN:,} characters follow without a break."
+                    raise line_error(path, line, f"{problem} Check the kind of file, or split the line.")
         except LookupError as error:
             raise EmbedtoolError(f"--encoding {encoding!r} is unknown. Try utf-8 or cp1252.") from error
         except UnicodeError as error:
@@ -185,7 +190,7 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
     """A file that appears under its name only once it is whole, compressed if its name says so."""
     check_writable(path)
     target = path.resolve()
-    temporary = target.with_name(f".{secrets.token_hex(6)}.partial")
+    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(6)}.partial")
     try:
         with temporary.open("wb") as raw, _codec(raw, path, "wb") as file:
             yield file
@@ -198,6 +203,12 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
         ) from error
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def remove_partials(path: Path) -> None:
+    """Delete what killed writers left of `path`, or of any file whose name starts like its own."""
+    for partial in path.parent.glob(f".{glob.escape(path.name[:40])}*.partial"):
+        partial.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -21,7 +21,7 @@ import safetensors.numpy
 
 from embedtool.arrays import Array
 from embedtool.errors import EmbedtoolError
-from embedtool.files import RUN_LOCK, PathLike, locking, write_json, writing
+from embedtool.files import RUN_LOCK, PathLike, locking, remove_partials, write_json, writing
 from embedtool.progress import log
 from embedtool.settings import DEFAULT_RUN
 from embedtool.vectors import Vectors
@@ -133,6 +133,7 @@ class Run:
             for old in self.path.glob(f"{stage}-{'[0-9a-f]' * 12}.safetensors"):
                 if old.name != name:
                     old.unlink()
+            remove_partials(self.path / f"{stage}-")
 
 
 def _stored_arrays(trained: Trained) -> dict[str, Array]:

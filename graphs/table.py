@@ -10,11 +10,15 @@ class Table:
     def __init__(self, values: Tensor, adagrad_start: float | None = None) -> None:
         """The optimiser is Adagrad with one accumulator a row if `adagrad_start` is given, or else Adam."""
         self.values, self.is_adam = values, adagrad_start is None
-        self.steps = 0
+        self.steps = torch.tensor(0)
         if adagrad_start is None:
             self.means, self.squares = torch.zeros_like(values), torch.zeros_like(values)
         else:
             self.squares = torch.full_like(values[:, :1], adagrad_start)
+
+    def tensors(self) -> list[Tensor]:
+        """All that training changes."""
+        return [self.values, self.squares, self.steps, *([self.means] if self.is_adam else [])]
 
     def take(self, words: Tensor) -> tuple[Tensor, Tensor]:
         """The distinct rows, ready to collect a gradient, and each word's place among them."""
@@ -29,7 +33,7 @@ class Table:
         if self.is_adam:
             self.means[rows] = mean = self.means[rows].lerp(gradient, 0.1)
             self.squares[rows] = square = self.squares[rows].lerp(gradient**2, 0.001)
-            rate *= (1 - 0.999**self.steps) ** 0.5 / (1 - 0.9**self.steps)
+            rate *= (1 - 0.999 ** int(self.steps)) ** 0.5 / (1 - 0.9 ** int(self.steps))
             change = mean / (square.sqrt() + 1e-8)
         else:
             self.squares[rows] = square = self.squares[rows] + (gradient**2).mean(1, keepdim=True)

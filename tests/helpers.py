@@ -9,6 +9,7 @@ import numpy as np
 from embedtool import Vectors
 
 CASES = Path(__file__).parent / "cases"
+STORED = Path(__file__).parent / "stored"
 ROOT = Path(__file__).parent.parent
 TOPICS = [
     {

@@ -76,7 +76,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         log.error("Out of memory. Use fewer words or dimensions. Earlier results are unchanged.")
         return 1
     except KeyboardInterrupt:
-        log.error("Interrupted. Earlier results are unchanged.")
+        log.error("Interrupted. Earlier results are unchanged. To go on, give the same command.")
         return 130
     finally:
         log.removeHandler(handler)

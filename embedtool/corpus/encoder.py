@@ -14,8 +14,10 @@ import numpy as np
 from embedtool.arrays import Array
 from embedtool.corpus.interner import Interner
 from embedtool.corpus.spool import Spool
-from embedtool.errors import EmbedtoolError
+from embedtool.errors import EmbedtoolError, quoted
 from embedtool.jit import kernel
+from embedtool.progress import log
+from embedtool.resources import MAX_TOKEN
 
 BREAK = -1  # in an array of ids, the end of a sentence or paragraph
 _DROPPED = -2
@@ -71,7 +73,8 @@ class Encoder:
             counts += np.bincount(block[block != BREAK], minlength=len(counts))
             sentences += int(((block == BREAK) & (np.append(previous, block[:-1]) != BREAK)).sum())
             previous = block[-1]
-        kept = choose_vocabulary(counts, min_count, max_vocab, name)
+        words = list(self._words)
+        kept = choose_vocabulary(without_long(words, counts, name), min_count, max_vocab, name)
         renumber = np.full(len(counts) + 1, _DROPPED, np.int32)
         renumber[kept], renumber[BREAK] = np.arange(len(kept)), BREAK
         final = Spool(np.int32, self._scratch)
@@ -79,7 +82,6 @@ class Encoder:
             ids = renumber[block]
             final.append(ids[ids != _DROPPED])
         final.append(np.array([BREAK]))
-        words = list(self._words)
         return EncodedCorpus(
             [words[i] for i in kept],
             counts[kept],
@@ -88,6 +90,17 @@ class Encoder:
             int(sentences),
             len(words),
         )
+
+
+def without_long(words: list[str], counts: Array, name: str) -> Array:
+    """The counts, with 0 for a token that is too long to be a word, such as an encoded image."""
+    is_long = np.fromiter(map(len, words), np.int64, len(words)) > MAX_TOKEN
+    if total := int(counts[is_long].sum()):
+        first = quoted(words[int((is_long * counts).argmax())], 30)
+        log.warning(
+            f"{total:,} tokens of {name} have over {MAX_TOKEN:,} characters and get no vector: {first}"
+        )
+    return np.where(is_long, 0, counts)
 
 
 def choose_vocabulary(counts: Array, min_count: int, max_vocab: int | None, name: str) -> Array:

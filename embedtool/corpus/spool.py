@@ -1,29 +1,44 @@
 """An array that is appended to on disk and then memory-mapped."""
 
+import contextlib
 import tempfile
 import weakref
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from embedtool.arrays import Array
+from embedtool.errors import EmbedtoolError
 
 _BLOCK = 1 << 21
+
+
+def _close(file: IO[bytes]) -> None:
+    with contextlib.suppress(OSError):  # after a failed write, closing tries it again
+        file.close()
 
 
 class Spool:
     """Its file has no name, so nothing is left behind when the process is killed."""
 
     def __init__(self, dtype: DTypeLike, folder: Path | None) -> None:
-        self.size = 0
+        self.size, self._folder = 0, folder or tempfile.gettempdir()
         self._dtype = np.dtype(dtype)
         self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, _close, self._file)
 
     def append(self, values: Array) -> None:
-        self._file.write(np.ascontiguousarray(values, self._dtype).data)
+        try:
+            self._file.write(np.ascontiguousarray(values, self._dtype).data)
+            self._file.flush()
+        except OSError as error:
+            raise EmbedtoolError(
+                f"Cannot write the encoded corpus in {self._folder}: {error.strerror}. Free some space, or "
+                "name another --run. Earlier results are unchanged."
+            ) from error
         self.size += len(values)
 
     def blocks(self) -> Iterator[Array]:
@@ -32,5 +47,4 @@ class Spool:
             yield np.frombuffer(block, self._dtype)
 
     def mapped(self) -> Array:
-        self._file.flush()
         return np.asarray(np.memmap(self._file, self._dtype, "r", shape=(self.size,)))

@@ -8,6 +8,7 @@ from embedtool.errors import quoted
 from embedtool.files import reading
 from embedtool.formats.rows import Rows
 from embedtool.progress import log
+from embedtool.resources import MAX_UNBROKEN
 
 _BLOCK_BYTES = 1 << 22
 
@@ -36,6 +37,8 @@ def read_binary_rows(path: Path, declared: int | None, dim: int, encoding: str) 
                 position = space + 1 + size
                 values.append(pending[space + 1 : position])
             pending = pending[position:]
+            if len(pending) > MAX_UNBROKEN:
+                raise rows.error(rows.found + len(keys) + 1, "the key has no end. The file is damaged.")
             entries = list(range(rows.found + 1, rows.found + len(keys) + 1))
             rows.add(entries, keys, np.frombuffer(b"".join(values), "<f4").reshape(-1, dim))
     if pending.strip():

@@ -12,9 +12,11 @@ import torch
 from torch import Tensor, nn
 
 from embedtool.arrays import Array
+from embedtool.checkpoint import Checkpoint
 from embedtool.errors import EmbedtoolError
 from embedtool.neural.settings import TrainingSettings
 from embedtool.progress import check_loss, log, progress
+from embedtool.torch_state import TorchState
 
 _CLIP = 5.0
 _JITTER = 0.15  # batches hold examples of about one length, but not the same ones each epoch
@@ -25,13 +27,13 @@ class _Average:
     """A moving average of the weights, which scores better and more steadily than any one step's."""
 
     def __init__(self, weights: list[nn.Parameter], horizon: int) -> None:
-        self.weights, self.horizon, self.steps = weights, horizon, 0
+        self.weights, self.horizon, self.steps = weights, horizon, torch.tensor(0)
         self.values = [weight.detach().clone() for weight in weights]
 
     def update(self) -> None:
         self.steps += 1
         for value, weight in zip(self.values, self.weights, strict=True):
-            value.lerp_(weight.detach(), max(1 / self.horizon, 9 / (self.steps + 9)))
+            value.lerp_(weight.detach(), max(1 / self.horizon, 9 / (int(self.steps) + 9)))
 
     @contextmanager
     def applied(self) -> Iterator[None]:
@@ -67,6 +69,7 @@ def fit(
     losses_of: Callable[[Array], Iterable[Tensor]],
     dev_score: Callable[[], float],
     settings: TrainingSettings,
+    checkpoint: Checkpoint,
 ) -> dict[str, Any]:
     """Leave `network` with the weights of its best epoch on dev, and return the history.
 
@@ -76,10 +79,10 @@ def fit(
     weights, random = list(network.parameters()), np.random.default_rng(settings.seed)
     optimizer = torch.optim.Adam(weights, settings.learning_rate, fused=True)
     average = _Average(weights, _AVERAGED_EPOCHS * math.ceil(len(lengths) / batch_size))
-    started, best, best_epoch = time.perf_counter(), average.values, 0
-    losses: list[float] = []
-    scores: list[float] = []
-    for epoch in range(1, settings.epochs + 1):
+    started, best = time.perf_counter(), [value.clone() for value in average.values]
+    history: dict[str, Any] = {"losses": [], "dev_scores": [], "best_epoch": 0}
+    state = TorchState(optimizer, average.steps, *average.values, *best)
+    for epoch in checkpoint.epochs(range(1, settings.epochs + 1), state, history, random):
         network.train()
         total = 0.0
         with progress(f"Epoch {epoch}", int(lengths.sum()), "tokens") as advance:
@@ -95,15 +98,17 @@ def fit(
                 advance(int(lengths[batch].sum()))
         network.eval()
         with average.applied():
-            scores.append(dev_score())
-        losses.append(total / int(lengths.sum()))
-        if not best_epoch or scores[-1] > scores[best_epoch - 1]:
-            best, best_epoch = [value.clone() for value in average.values], epoch
+            score = dev_score()
+        if score > max(history["dev_scores"], default=-1):
+            _assign(best, average.values)
+            history["best_epoch"] = epoch
+        history["dev_scores"].append(score)
+        history["losses"].append(total / int(lengths.sum()))
         log.info(
-            f"Epoch {epoch}: loss {losses[-1]:.4f}, dev {100 * scores[-1]:.1f} (best: epoch {best_epoch})"
+            f"Epoch {epoch}: loss {history['losses'][-1]:.4f}, dev {100 * score:.1f} "
+            f"(best: epoch {history['best_epoch']})"
         )
-        if epoch - best_epoch >= settings.patience:
+        if epoch - history["best_epoch"] >= settings.patience:
             break
     _assign(weights, best)
-    seconds = time.perf_counter() - started
-    return {"losses": losses, "dev_scores": scores, "best_epoch": best_epoch, "train_seconds": seconds}
+    return {**history, "train_seconds": checkpoint.earlier_seconds + time.perf_counter() - started}

@@ -9,6 +9,7 @@ import numpy as np
 from torch import Tensor
 
 from embedtool.arrays import Array
+from embedtool.checkpoint import Checkpoint
 from embedtool.devices import torch_device, torch_scope
 from embedtool.errors import EmbedtoolError
 from embedtool.neural.characters import choose_alphabet
@@ -34,7 +35,11 @@ def scores_on(ranker: PairRanker, data: PairData) -> dict[str, Any]:
 
 
 def fit_ranker(
-    train: PairData, dev: PairData | None, vectors: Vectors | None, settings: PairSettings
+    train: PairData,
+    dev: PairData | None,
+    vectors: Vectors | None,
+    settings: PairSettings,
+    checkpoint: Checkpoint,
 ) -> PairRanker:
     """Without `dev`, a tenth of `train` is held out. Without `vectors`, they are random."""
     if dev is None:
@@ -68,6 +73,7 @@ def fit_ranker(
             losses_of,
             lambda: scores_on(ranker, dev)["pair"]["f1"],
             settings,
+            checkpoint,
         )
         ranker.record = {
             "task": train.task,

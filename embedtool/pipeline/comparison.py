@@ -6,10 +6,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from embedtool.checkpoint import Checkpoint
 from embedtool.devices import torch_device, torch_scope
+from embedtool.digests import digest
 from embedtool.errors import EmbedtoolError
 from embedtool.files import PathLike, Paths, locking, write_json, writing
-from embedtool.pipeline.resuming import digest, remembered, vectors_digest
+from embedtool.pipeline.resuming import remembered
 from embedtool.pipeline.stages import RunLike, Sources, as_run, named_sources
 from embedtool.pipeline.tagging import tagger_vectors
 from embedtool.progress import log
@@ -33,7 +35,7 @@ class _Runs:
             lambda name: ContextualEncoder(name, torch_device(device), remember=True)
         )
         texts = digest([[(d.text, d.tags) for d in part.documents] for part in data])
-        self._inputs = {name: [texts, vectors_digest(table)] for name, table in vectors.items()}
+        self._inputs = {name: [texts, digest(table)] for name, table in vectors.items()}
 
     def result(self, name: str, source: str, settings: TaggerSettings) -> dict[str, Any]:
         work = functools.partial(self._train, source, settings)
@@ -42,7 +44,7 @@ class _Runs:
     def _train(self, source: str, settings: TaggerSettings) -> dict[str, Any]:
         train, dev, *tests = self.data
         encoder = self._encoder(settings.contextual) if settings.contextual else None
-        tagger = fit_tagger(train, dev, self.vectors[source], settings, encoder)
+        tagger = fit_tagger(train, dev, self.vectors[source], settings, encoder, Checkpoint())
         scores = {"dev": tagger.record["dev"]}
         with torch_scope(settings.seed, settings.threads):
             for test in tests:

@@ -10,14 +10,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from embedtool.checkpoint import Checkpoint
 from embedtool.devices import torch_scope
+from embedtool.digests import digest
 from embedtool.errors import EmbedtoolError
 from embedtool.files import PathLike, Paths, find_files, fingerprint, locking, write_json, write_text
 from embedtool.pairs.data import PairData, read_pair_data, read_sentiment_words
 from embedtool.pairs.settings import PairSettings
 from embedtool.pairs.training import fit_ranker, scores_on
 from embedtool.pipeline.pairs import ranker_vectors
-from embedtool.pipeline.resuming import remembered, vectors_digest
+from embedtool.pipeline.resuming import remembered
 from embedtool.pipeline.stages import RunLike, Source
 from embedtool.pipeline.word2vec import train_word2vec
 from embedtool.progress import log
@@ -66,7 +68,9 @@ def _run_fold(
 ) -> dict[str, Any]:
     started = time.perf_counter()
     test.check_task(train.task, train.name)
-    ranker = fit_ranker(train, None, _own_vectors(train, settings) if own_vectors else vectors, settings)
+    ranker = fit_ranker(
+        train, None, _own_vectors(train, settings) if own_vectors else vectors, settings, Checkpoint()
+    )
     with torch_scope(settings.seed, settings.threads):
         scores = scores_on(ranker, test)
     seen = set(map(tuple, train.texts()))
@@ -114,7 +118,7 @@ def crossval_pairs(
     table = None if vectors is None else ranker_vectors(vectors, run, settings)
     inputs = [
         [fingerprint(path)["sha256"] for path in find_files(data)],
-        [vectors is None, vectors_digest(table)],
+        [vectors is None, digest(table)],
         read_sentiment_words(settings.lexicon, settings.encoding),
     ]
     results = []

@@ -10,7 +10,7 @@ from embedtool.pairs.clauses import JSON_SUFFIXES, clause_format, to_ecpe, to_js
 from embedtool.pairs.data import read_pair_data, read_sentiment_words
 from embedtool.pairs.scoring import link_scores, matched, pair_scores
 from embedtool.pairs.settings import PairSettings
-from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages, load
+from embedtool.pipeline.stages import RunLike, Source, as_run, checkpoint_beside, current_stages, load
 from embedtool.progress import log
 from embedtool.tagger.destination import Destination, Style
 from embedtool.tagger.inputs import read_untagged
@@ -51,10 +51,14 @@ def train_pairs(
         check_output(Path(output), [*files, vectors, settings.lexicon])
     data, held_out = read_pair_data(train, settings), read_pair_data(dev, settings) if dev else None
     source = current_stages(as_run(run))[-1] if vectors is None else vectors
-    ranker = fit_ranker(data, held_out, ranker_vectors(source, run, settings), settings)
+    table = ranker_vectors(source, run, settings)
+    lexicon = find_files(settings.lexicon) if settings.lexicon else []
+    checkpoint = checkpoint_beside(output, settings, files + lexicon, table)
+    ranker = fit_ranker(data, held_out, table, settings, checkpoint)
     ranker.record |= {"vectors": str(source), "inputs": [fingerprint(path) for path in files]}
     if output is not None:
         ranker.save(output)
+        checkpoint.discard()
         log.info(f"Wrote the model of epoch {ranker.record['best_epoch']} to {output}.")
     return ranker
 

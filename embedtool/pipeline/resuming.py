@@ -1,6 +1,5 @@
 """Results that are stored under a digest of all that decides them, so that a long job can resume."""
 
-import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import asdict, replace
@@ -8,21 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from embedtool import __version__
+from embedtool.digests import digest
 from embedtool.errors import EmbedtoolError
 from embedtool.files import write_json
 from embedtool.neural.settings import TrainingSettings
 from embedtool.progress import log
-from embedtool.vectors import Vectors
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
-
-
-def vectors_digest(vectors: object) -> object:
-    if isinstance(vectors, Vectors):
-        return digest([vectors.words, hashlib.sha256(vectors.matrix.data).hexdigest()])
-    return vectors
 
 
 def remembered(

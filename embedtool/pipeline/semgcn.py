@@ -1,5 +1,6 @@
 """The SemGCN stage."""
 
+from functools import partial
 from pathlib import Path
 
 from embedtool.errors import EmbedtoolError
@@ -17,7 +18,7 @@ from embedtool.pipeline.stages import (
     load,
     origin,
     scratch_folder,
-    store,
+    train_stage,
 )
 from embedtool.progress import log
 from embedtool.settings import SemGCNSettings
@@ -47,7 +48,8 @@ def train_semgcn(
                 "Check --relations; for a language other than English, give --wordnet or --lexicon."
             )
         log.info(f"Edges: {', '.join(f'{size:,} {name}' for name, size in sizes.items())}.")
-        return store(folder, "semgcn", fit_semgcn(graph, wordnet, settings), settings, **facts)
+        train = partial(fit_semgcn, graph, wordnet, settings)
+        return train_stage(folder, "semgcn", train, settings, [graph.vectors, graph.pairs()], **facts)
 
 
 def _held_out_pairs(settings: SemGCNSettings) -> list[tuple[str, str]]:

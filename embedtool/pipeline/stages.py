@@ -1,12 +1,13 @@
 """Finding a stage's input, and storing its output."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from embedtool.checkpoint import Checkpoint
 from embedtool.errors import EmbedtoolError
 from embedtool.files import PathLike, fingerprint
 from embedtool.progress import log
@@ -72,13 +73,36 @@ def scratch_folder(run: Run | None) -> Iterator[Path | None]:
         yield run.path
 
 
-def store(run: Run | None, stage: str, trained: Trained, settings: CommonSettings, **facts: Any) -> Vectors:
-    vectors = trained.vectors
-    if run:
-        sizes = {"vocabulary": len(vectors), "dim": vectors.dim}
-        record = {**sizes, **trained.record, **facts, "seed": settings.seed, "settings": asdict(settings)}
-        run._save(stage, replace(trained, record=record))
-    return vectors
+def train_stage(
+    run: Run | None,
+    stage: str,
+    train: Callable[[Checkpoint], Trained],
+    settings: CommonSettings,
+    begins_with: object,
+    **facts: Any,
+) -> Vectors:
+    """Train and store. A checkpoint must match `begins_with`, the settings and the input files."""
+    if run is None:
+        return train(Checkpoint()).vectors
+    files = [each["sha256"] for each in facts["inputs"]]
+    checkpoint = Checkpoint(run.path / f"{stage}.checkpoint", settings, files, begins_with)
+    trained = train(checkpoint)
+    sizes = {"vocabulary": len(trained.vectors), "dim": trained.vectors.dim}
+    record = {**sizes, **trained.record, **facts, "seed": settings.seed, "settings": asdict(settings)}
+    record["train_seconds"] += checkpoint.earlier_seconds
+    run._save(stage, replace(trained, record=record))
+    checkpoint.discard()
+    return trained.vectors
+
+
+def checkpoint_beside(
+    output: PathLike | None, settings: CommonSettings, files: Sequence[Path], vectors: object
+) -> Checkpoint:
+    """For a model that is saved as the file `output`."""
+    if output is None:
+        return Checkpoint()
+    inputs = [fingerprint(path)["sha256"] for path in files]
+    return Checkpoint(Path(f"{os.fspath(output)}.checkpoint"), settings, inputs, vectors)
 
 
 def named_sources(sources: Sources | None, run: Run | None) -> Mapping[str, Source]:

@@ -1,6 +1,7 @@
 """The SynGCN stage."""
 
 import time
+from functools import partial
 
 from embedtool.errors import EmbedtoolError
 from embedtool.files import Paths, fingerprint
@@ -8,7 +9,7 @@ from embedtool.graphs.parsing.folder import find_parses
 from embedtool.graphs.syngcn.parses import encode_parses
 from embedtool.graphs.syngcn.trainer import fit_syngcn
 from embedtool.pipeline.parsing import run_parses
-from embedtool.pipeline.stages import RunLike, Source, as_run, load, origin, scratch_folder, store
+from embedtool.pipeline.stages import RunLike, Source, as_run, load, origin, scratch_folder, train_stage
 from embedtool.progress import log
 from embedtool.run import Run
 from embedtool.settings import ParseSettings, SynGCNSettings
@@ -49,7 +50,8 @@ def train_syngcn(
             "start": origin(source, folder),
         }
         log.info(f"Read {encoded.sentences:,} sentences, {len(encoded.forms):,} tokens.")
-        return store(folder, "syngcn", fit_syngcn(encoded, start, settings), settings, **facts)
+        train = partial(fit_syngcn, encoded, start, settings)
+        return train_stage(folder, "syngcn", train, settings, start and vars(start), **facts)
 
 
 def _start_source(init: Source | None, run: Run | None, settings: SynGCNSettings) -> Source | None:

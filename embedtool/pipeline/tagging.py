@@ -11,7 +11,7 @@ from embedtool.files import (
     find_files,
     fingerprint,
 )
-from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages, load
+from embedtool.pipeline.stages import RunLike, Source, as_run, checkpoint_beside, current_stages, load
 from embedtool.progress import log
 from embedtool.tagger.destination import Destination, Style
 from embedtool.tagger.inputs import read_untagged
@@ -63,12 +63,14 @@ def train_tagger(
     source = current_stages(as_run(run))[-1] if vectors is None else vectors
     table = tagger_vectors(source, run, settings)
     encoder = ContextualEncoder(settings.contextual, device, remember=True) if settings.contextual else None
-    tagger = fit_tagger(*data, table, settings, encoder)
+    checkpoint = checkpoint_beside(output, settings, files, table)
+    tagger = fit_tagger(*data, table, settings, encoder, checkpoint)
     if encoder:
         encoder.forget()
     tagger.record |= {"vectors": str(source), "inputs": [fingerprint(path) for path in files]}
     if output is not None:
         tagger.save(output)
+        checkpoint.discard()
         log.info(f"Wrote the model of epoch {tagger.record['best_epoch']} to {output}.")
     return tagger
 

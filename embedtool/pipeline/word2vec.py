@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from embedtool.corpus.encoder import EncodedCorpus, Encoder
@@ -10,7 +11,7 @@ from embedtool.corpus.tokenizer import word_splitter
 from embedtool.errors import EmbedtoolError
 from embedtool.files import Paths, find_files, fingerprint, name_files
 from embedtool.graphs.conllu import encode_forms
-from embedtool.pipeline.stages import RunLike, Source, as_run, load, origin, scratch_folder, store
+from embedtool.pipeline.stages import RunLike, Source, as_run, load, origin, scratch_folder, train_stage
 from embedtool.progress import log
 from embedtool.settings import Word2VecSettings
 from embedtool.vectors import Vectors
@@ -64,5 +65,7 @@ def train_word2vec(
         if settings.engine == "gensim":
             from embedtool.word2vec.gensim_engine import train_gensim
 
-            return store(folder, "word2vec", train_gensim(encoded, settings, start), settings, **facts)
-        return store(folder, "word2vec", train_native(encoded, settings, start), settings, **facts)
+            train = partial(train_gensim, encoded, settings, start)
+        else:
+            train = partial(train_native, encoded, settings, start)
+        return train_stage(folder, "word2vec", train, settings, start and vars(start), **facts)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from embedtool.checkpoint import Checkpoint
 from embedtool.devices import torch_device, torch_scope
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.files import Paths
@@ -64,6 +65,7 @@ def fit_tagger(
     vectors: Vectors | str,
     settings: TaggerSettings,
     encoder: ContextualEncoder | None,
+    checkpoint: Checkpoint,
 ) -> Tagger:
     """`vectors` may be RANDOM or NO_VECTORS."""
     unit = settings.unit or likely_unit(train.documents)
@@ -98,6 +100,7 @@ def fit_tagger(
             lambda batch: network.losses([examples[i] for i in batch], [answers[i] for i in batch]),
             lambda: token_scores(dev.documents, tagger._tagged(dev.documents))["macro_f1"],
             settings,
+            checkpoint,
         )
         scores = all_scores(dev.documents, tagger._tagged(dev.documents))
     tagger.record = {"tokens": len(tokens), "sequences": len(sequences), **history, "dev": scores}

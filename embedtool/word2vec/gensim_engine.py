@@ -5,18 +5,21 @@ from collections.abc import Iterator
 
 import numpy as np
 from gensim.models import FastText, Word2Vec
-from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
+from embedtool.checkpoint import ArrayState, Checkpoint
 from embedtool.corpus.encoder import BREAK, EncodedCorpus
 from embedtool.errors import EmbedtoolError
 from embedtool.progress import check_loss, log
+from embedtool.resources import check_memory
 from embedtool.run import Trained
 from embedtool.settings import Word2VecSettings
 from embedtool.vectors import Vectors
 from embedtool.word2vec.native import cut_spans
 from embedtool.word2vec.start import copy_start
 from embedtool.workers import thread_count
+
+_NGRAM_ROWS = 2_000_000  # gensim's number of buckets
 
 
 class _Sentences:
@@ -34,20 +37,18 @@ class _Sentences:
                     yield words[first : first + MAX_WORDS_IN_BATCH]
 
 
-class _EpochLog(CallbackAny2Vec):  # type: ignore[misc]
-    def __init__(self) -> None:
-        self.epoch = 0
-
-    def on_epoch_end(self, model: Word2Vec) -> None:
-        self.epoch += 1
-        log.info(f"gensim epoch {self.epoch}/{model.epochs} done")
-
-
-def train_gensim(corpus: EncodedCorpus, settings: Word2VecSettings, start: Trained | None = None) -> Trained:
+def train_gensim(
+    corpus: EncodedCorpus, settings: Word2VecSettings, start: Trained | None, checkpoint: Checkpoint
+) -> Trained:
     """gensim's running loss is a float32 sum that stops growing, so no losses are reported."""
     hierarchical = settings.loss == "hierarchical"
     if hierarchical and len(corpus.words) < 2:
         raise EmbedtoolError("Hierarchical softmax needs two words or more. Lower --min-count.")
+    rows = 4 * len(corpus.words) + _NGRAM_ROWS * settings.subwords
+    what = (
+        f"{len(corpus.words):,} words{' and their n-grams' * settings.subwords} of {settings.dim} dimensions"
+    )
+    check_memory(4 * rows * settings.dim, what, "Lower --max-vocab or --dim.")
     started = time.perf_counter()
     model = (FastText if settings.subwords else Word2Vec)(
         vector_size=settings.dim,
@@ -66,11 +67,21 @@ def train_gensim(corpus: EncodedCorpus, settings: Word2VecSettings, start: Train
     outputs = None if hierarchical else model.syn1neg
     copy_start(start, model.wv.index_to_key, model.wv.vectors, outputs)
     total = int(corpus.counts.sum())
-    model.train(_Sentences(corpus), total_words=total, epochs=settings.epochs, callbacks=[_EpochLog()])
+    tables = ("vectors_vocab", "vectors_ngrams") if settings.subwords else ("vectors",)
+    state = ArrayState(
+        outputs=model.syn1 if outputs is None else outputs,
+        **{name: getattr(model.wv, name) for name in tables},
+    )
+    rates = np.linspace(model.alpha, model.min_alpha, settings.epochs + 1).tolist()
+    for epoch in checkpoint.epochs(range(settings.epochs), state, {}):
+        model.random.seed([settings.seed, epoch])
+        first, last = rates[epoch : epoch + 2]
+        model.train(_Sentences(corpus), total_words=total, epochs=1, start_alpha=first, end_alpha=last)
+        log.info(f"gensim epoch {epoch + 1}/{settings.epochs} done")
     check_loss(float(model.wv.vectors.sum(dtype=np.float64)), "word2vec")
-    rows = [model.wv.key_to_index[word] for word in corpus.words]
+    order = [model.wv.key_to_index[word] for word in corpus.words]
     return Trained(
-        Vectors(corpus.words, model.wv.vectors[rows], corpus.counts),
+        Vectors(corpus.words, model.wv.vectors[order], corpus.counts),
         {"losses": [], "train_seconds": time.perf_counter() - started},
-        {} if outputs is None else {"output": outputs[rows]},
+        {} if outputs is None else {"output": outputs[order]},
     )

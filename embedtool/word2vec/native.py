@@ -3,10 +3,12 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from embedtool.arrays import Array
+from embedtool.checkpoint import ArrayState, Checkpoint
 from embedtool.corpus.encoder import BREAK, EncodedCorpus
 from embedtool.errors import EmbedtoolError
 from embedtool.progress import check_loss, log, progress
@@ -97,7 +99,9 @@ class _Trainer:
         return loss, predictions
 
 
-def train_native(corpus: EncodedCorpus, settings: Word2VecSettings, start: Trained | None = None) -> Trained:
+def train_native(
+    corpus: EncodedCorpus, settings: Word2VecSettings, start: Trained | None, checkpoint: Checkpoint
+) -> Trained:
     if settings.loss == "softmax" and len(corpus.words) > MAX_SOFTMAX_WORDS:
         raise EmbedtoolError(
             f"The full softmax takes up to {MAX_SOFTMAX_WORDS:,} words, and the vocabulary has "
@@ -105,21 +109,22 @@ def train_native(corpus: EncodedCorpus, settings: Word2VecSettings, start: Train
         )
     started = time.perf_counter()
     trainer = _Trainer(corpus, settings, start)
-    losses, predictions = [], 0
-    for epoch in range(settings.epochs):
+    history: dict[str, Any] = {"losses": [], "predictions": 0}
+    state = ArrayState(inputs=trainer.inputs, outputs=trainer.outputs)
+    for epoch in checkpoint.epochs(range(settings.epochs), state, history):
         epoch_started = time.perf_counter()
         loss, count = trainer.epoch(epoch)
-        losses.append(loss / max(count, 1))
-        predictions += count
+        history["losses"].append(loss / max(count, 1))
+        history["predictions"] += count
         speed = corpus.tokens / (time.perf_counter() - epoch_started)
-        outcome = f"loss {losses[-1]:.4f}" if count else "subsampling left no pair of words"
+        outcome = f"loss {loss / count:.4f}" if count else "subsampling left no pair of words"
         log.info(f"word2vec epoch {epoch + 1}/{settings.epochs}: {outcome}, {speed:,.0f} words/s")
-    if not predictions:
+    if not history["predictions"]:
         log.warning(
             "Nothing was trained, so the vectors are random: no two words stood side by side after "
             "subsampling. For a tiny corpus give --sample 0; for a word a line, --lines wrapped."
         )
     check_loss(float(trainer.weights.sum(dtype=np.float64)), "word2vec")
-    record = {"losses": losses, "train_seconds": time.perf_counter() - started}
+    record = {"losses": history["losses"], "train_seconds": time.perf_counter() - started}
     vectors = Vectors(corpus.words, trainer.inputs, corpus.counts)
     return Trained(vectors, record, {"output": trainer.outputs})

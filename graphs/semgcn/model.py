@@ -14,6 +14,7 @@ from embedtool.graphs.semgcn.neighbours import EDGE_TYPES, Neighbours
 from embedtool.graphs.table import Table
 from embedtool.progress import check_loss, log
 from embedtool.settings import SemGCNSettings
+from embedtool.torch_state import TorchState
 
 _BATCH = 1024
 _FEWEST_STEPS = 20  # of an epoch, so that a small lexicon is trained too
@@ -36,6 +37,7 @@ class SemGCN:
         if settings.loss == "attract" and settings.self_loop and not settings.shared_weights:
             self.layer.weight.data[EDGE_TYPES.index("antonym")] = 0
         self.optimizer = torch.optim.Adam(self.layer.parameters())
+        self.state = TorchState(self.optimizer, *self.inputs.tensors())
 
     def _tensor(self, array: Array) -> Tensor:
         tensor = torch.as_tensor(array, device=self.device)

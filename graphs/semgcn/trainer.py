@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from embedtool.arrays import Array, common_direction, row_norms, unit_rows
+from embedtool.checkpoint import Checkpoint
 from embedtool.graphs.semgcn.graph import Sparse, WordGraph
 from embedtool.graphs.semgcn.neighbours import Neighbours
 from embedtool.graphs.semgcn.retrofit import retrofit
@@ -17,7 +18,9 @@ from embedtool.settings import SemGCNSettings
 from embedtool.vectors import Vectors
 
 
-def fit_semgcn(graph: WordGraph, wordnet: WordNet | None, settings: SemGCNSettings) -> Trained:
+def fit_semgcn(
+    graph: WordGraph, wordnet: WordNet | None, settings: SemGCNSettings, checkpoint: Checkpoint
+) -> Trained:
     start, started = graph.vectors, time.perf_counter()
     check_memory(5 * start.matrix.nbytes, f"Refining {len(start):,} words of {start.dim} dimensions")
     losses: list[float] = []
@@ -25,7 +28,7 @@ def fit_semgcn(graph: WordGraph, wordnet: WordNet | None, settings: SemGCNSettin
     if settings.method == "retrofit":
         matrix = retrofit(start.matrix, graph.relations["synonym"])
     else:
-        matrix, losses, weights = _train(graph, wordnet, settings)
+        matrix, losses, weights = _train(graph, wordnet, settings, checkpoint)
     pairs = graph.pairs()
     record: dict[str, Any] = {
         "losses": losses,
@@ -42,7 +45,7 @@ def fit_semgcn(graph: WordGraph, wordnet: WordNet | None, settings: SemGCNSettin
 
 
 def _train(
-    graph: WordGraph, wordnet: WordNet | None, settings: SemGCNSettings
+    graph: WordGraph, wordnet: WordNet | None, settings: SemGCNSettings, checkpoint: Checkpoint
 ) -> tuple[Array, list[float], dict[str, Array]]:
     """Training changes directions. Each word keeps the length of its start vector."""
     from embedtool.devices import torch_scope
@@ -53,14 +56,16 @@ def _train(
     rows = neighbours.rows
     with torch_scope(settings.seed, settings.threads):
         model = SemGCN(start[rows], neighbours, settings)
-        losses = [model.epoch(epoch) for epoch in range(settings.epochs)]
+        history: dict[str, list[float]] = {"losses": []}
+        for epoch in checkpoint.epochs(range(settings.epochs), model.state, history, model.random):
+            history["losses"].append(model.epoch(epoch))
         refined = model.refined()
     if settings.spread:
         start += spread(start, rows, refined - start[rows], graph, wordnet)
     else:
         start[rows] = refined
     weights = {f"layer.{name}": value.cpu().numpy() for name, value in model.layer.state_dict().items()}
-    return unit_rows(start) * row_norms(graph.vectors.matrix)[:, None], losses, weights
+    return unit_rows(start) * row_norms(graph.vectors.matrix)[:, None], history["losses"], weights
 
 
 def _mean_cosine(matrix: Array, edges: Sparse) -> float:

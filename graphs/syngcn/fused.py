@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedtool.arrays import Array
+from embedtool.checkpoint import ArrayState, State
 from embedtool.graphs.syngcn import kernels
 from embedtool.graphs.syngcn.batches import Batch
 from embedtool.graphs.syngcn.softmax import sampled_softmax
@@ -82,6 +83,14 @@ class FusedEngine:
         self._squares = np.full((2, words), ADAGRAD_START, np.float32)
         self._moments, self._steps = np.zeros((2, *self.layer.shape), np.float32), np.zeros(types, np.int64)
         self._workspace = _Workspace(words, self.layer, settings)
+        self.state: State = ArrayState(
+            inputs=self.inputs,
+            outputs=self.outputs,
+            layer=self.layer,
+            squares=self._squares,
+            moments=self._moments,
+            steps=self._steps,
+        )
 
     def gradients(self, batch: Batch) -> Gradients:
         space, activation = self._workspace, self.settings.activation

@@ -4,12 +4,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from embedtool.checkpoint import State
 from embedtool.devices import torch_device
 from embedtool.graphs.layer import GatedLayer, aggregate
 from embedtool.graphs.syngcn.batches import Batch
 from embedtool.graphs.syngcn.weights import ADAGRAD_START, Weights
 from embedtool.graphs.table import Table
 from embedtool.settings import SynGCNSettings
+from embedtool.torch_state import TorchState
 
 
 class SynGCN(nn.Module):
@@ -73,6 +75,7 @@ class TorchEngine:
         self.inputs = Table(torch.tensor(start.inputs, device=self.device), adagrad_start)
         self.outputs = Table(torch.tensor(start.outputs, device=self.device), adagrad_start)
         self.optimizer = torch.optim.Adam(self.model.parameters(), fused=True)
+        self.state: State = TorchState(self.optimizer, *self.inputs.tensors(), *self.outputs.tensors())
 
     def loss(self, batch: Batch) -> Tensor:
         arrays = (batch.words, batch.sources, batch.targets, batch.types, batch.negatives)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedtool.arrays import Array, row_norms
-from embedtool.corpus.encoder import choose_vocabulary
+from embedtool.corpus.encoder import choose_vocabulary, without_long
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.syngcn.parses import Parses
 from embedtool.graphs.syngcn.weights import Weights
@@ -35,7 +35,7 @@ def choose_words(parses: Parses, start: Vectors | None, settings: SynGCNSettings
             "The parses and the start vectors have no word in common. Check their language and case, "
             "or give --init random."
         )
-    new_counts = np.where(rows < 0, parses.counts, 0)
+    new_counts = without_long(parses.words, np.where(rows < 0, parses.counts, 0), "the parses")
     new = np.empty(0, np.int64)
     if not start or new_counts.max() >= settings.min_count:
         room = None if settings.max_vocab is None else max(settings.max_vocab - len(known), 0)

@@ -10,12 +10,14 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from embedtool.arrays import Array
+from embedtool.checkpoint import Checkpoint
 from embedtool.graphs.syngcn.batches import Batch, Batcher
 from embedtool.graphs.syngcn.parses import Parses
 from embedtool.graphs.syngcn.result import final_vectors
 from embedtool.graphs.syngcn.start import choose_words, first_weights
 from embedtool.graphs.syngcn.weights import Engine, Weights
 from embedtool.progress import check_loss, log, progress
+from embedtool.resources import check_memory
 from embedtool.run import Trained
 from embedtool.settings import SynGCNSettings
 from embedtool.workers import thread_count, threaded_map
@@ -27,7 +29,7 @@ _FEWEST_BATCHES = 200  # a small corpus gets smaller batches, so that an epoch s
 class _Epochs:
     def __init__(self, batcher: Batcher, engine: Engine, settings: SynGCNSettings) -> None:
         self.batcher, self.engine, self.settings = batcher, engine, settings
-        self.predictions = self.messages = 0
+        self.history: dict[str, Any] = {"losses": [], "trained_words": 0, "trained_messages": 0}
 
     def _jobs(self, epoch: int) -> Iterator[tuple[Array, int, float]]:
         """The spans, seed and rate decay of each batch. Epoch 0 fits the output matrix."""
@@ -55,8 +57,8 @@ class _Epochs:
         # One thread prepares batches ahead, so that the device does not wait for them.
         return (train(*prepared) for prepared in threaded_map(prepare, self._jobs(epoch), 1))
 
-    def run(self, epoch: int) -> float:
-        """The mean loss of a predicted word."""
+    def run(self, epoch: int) -> None:
+        """Train, and record the mean loss of a predicted word."""
         title = f"SynGCN epoch {epoch}/{self.settings.epochs}" if epoch else "SynGCN output matrix"
         tokens, started = len(self.batcher.parses.forms), time.perf_counter()
         loss, predictions = 0.0, 0
@@ -64,15 +66,19 @@ class _Epochs:
             for batch_loss, messages, predicted, batch_tokens in self._results(epoch):
                 check_loss(batch_loss, "SynGCN")
                 loss, predictions = loss + batch_loss, predictions + predicted
-                self.messages += messages
+                self.history["trained_messages"] += messages
                 advance(batch_tokens)
-        self.predictions += predictions
+        self.history["trained_words"] += predictions
         outcome = f"loss {loss / predictions:.4f}" if predictions else "subsampling left no word to predict"
         log.info(f"{title}: {outcome}, {tokens / (time.perf_counter() - started):,.0f} words/s")
-        return loss / max(predictions, 1)
+        if epoch:
+            self.history["losses"].append(loss / max(predictions, 1))
 
 
 def _open_engine(scope: ExitStack, weights: Weights, types: int, settings: SynGCNSettings) -> Engine:
+    dim, copies = weights.inputs.shape[1], 3 * settings.layers + thread_count(settings.threads)
+    what = f"The weights of {types:,} edge types of {dim} dimensions"
+    check_memory(4 * copies * types * dim**2, what, "Use fewer dimensions, or --shared-weights.")
     if settings.is_fused:
         import scipy.linalg  # noqa: F401  (numba's BLAS must be loaded before it can be limited)
 
@@ -101,7 +107,9 @@ def _mean_gates(batcher: Batcher, weights: Weights) -> list[dict[str, Any]]:
     return gates
 
 
-def fit_syngcn(parses: Parses, start: Trained | None, settings: SynGCNSettings) -> Trained:
+def fit_syngcn(
+    parses: Parses, start: Trained | None, settings: SynGCNSettings, checkpoint: Checkpoint
+) -> Trained:
     started = time.perf_counter()
     vocabulary = choose_words(parses, start.vectors if start else None, settings)
     batcher = Batcher(parses, vocabulary.rows, vocabulary.counts, settings)
@@ -110,12 +118,12 @@ def fit_syngcn(parses: Parses, start: Trained | None, settings: SynGCNSettings) 
             scope, first_weights(vocabulary, start, settings), len(batcher.type_names), settings
         )
         epochs = _Epochs(batcher, engine, settings)
-        if start and "output" not in start.arrays:
-            epochs.run(0)
-        losses = [epochs.run(epoch + 1) for epoch in range(settings.epochs)]
+        first = 0 if start and "output" not in start.arrays else 1
+        for epoch in checkpoint.epochs(range(first, settings.epochs + 1), engine.state, epochs.history):
+            epochs.run(epoch)
         weights = engine.weights()
     check_loss(float(weights.inputs.sum(dtype=np.float64)), "SynGCN")
-    if not epochs.predictions:
+    if not epochs.history["trained_words"]:
         log.warning("Nothing was trained: no word was left to predict. For tiny parses give --sample 0.")
     vectors = final_vectors(weights, vocabulary, start, settings)
     record = {
@@ -123,10 +131,8 @@ def fit_syngcn(parses: Parses, start: Trained | None, settings: SynGCNSettings) 
         "sentences": parses.sentences,
         "edges": int(parses.label_counts.sum()),
         "skipped_sentences": parses.skipped,
-        "losses": losses,
+        **epochs.history,
         "train_seconds": time.perf_counter() - started,
-        "trained_words": epochs.predictions,
-        "trained_messages": epochs.messages,
         "edge_types": batcher.type_names,
         "gates": _mean_gates(batcher, weights) if settings.gates else [],
     }

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from embedtool.arrays import Array
+from embedtool.checkpoint import State
 from embedtool.graphs.syngcn.batches import Batch
 
 ADAGRAD_START = 1e-2  # keeps the first steps of a rare word from undoing its start vector
@@ -17,6 +18,8 @@ class Weights:
 
 
 class Engine(Protocol):
+    state: State
+
     def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> tuple[float, int]:
         """Train at `decay` times the first rates. Returns the summed loss and the messages computed."""
 

@@ -57,3 +57,8 @@ def test_divergence_stops_training_and_stores_nothing(text):
     with pytest.raises(EmbedtoolError, match="--learning-rate"):
         train(text, learning_rate=1e12)
     assert Run("run").stages() == []
+
+
+def test_a_corpus_below_the_minimum_count_names_both_counts(cli):
+    message = cli("word2vec", CASES / "corpus/all_below_min_count.txt", status=1).err
+    assert "--min-count 5: the top count is 2" in message

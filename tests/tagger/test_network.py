@@ -80,9 +80,7 @@ def test_padding_changes_no_prediction_or_loss(train, settings):
 def test_repeats_follow_their_definition():
     tokens = random.Random(0).choices(["the", *(f"{n:05}{end}" for n in range(60) for end in "ab")], k=300)
     for place, found in enumerate(repeats(tokens) / 2):
-        others = [
-            i for i, word in enumerate(tokens) if i != place and "the" != word[:5] == tokens[place][:5]
-        ]
+        others = [i for i, word in enumerate(tokens) if i != place and "the" != word[:5] == tokens[place][:5]]
         ranges = [(0, 15), (261, 300), (0, place), (place - 80, place), (place, place + 81)]
         flags = [any(first <= i < end for i in others) for first, end in ranges]
         assert found.tolist() == pytest.approx([np.log1p(len(others)), *map(float, flags)])

@@ -15,6 +15,15 @@ def read(path, **settings):
     return [(d.tokens, list(d.tags)) for d in read_labelled(path, TagFileSettings(**settings)).documents]
 
 
+def test_relations_on_labels_leave_the_components_plain():
+    (document,) = read_labelled(CASES / "tagger/essay_relations.dat", TagFileSettings()).documents
+    assert len(document.tokens) == 7
+    assert [(span.type, span.start, span.end) for span in document.spans] == [
+        ("Claim", 0, 2),
+        ("Premise", 3, 6),
+    ]
+
+
 def components(name):
     document = read_brat(CASES / "tagger" / f"{name}.ann", "utf-8")
     return [(span.type, " ".join(document.tokens[span.start : span.end])) for span in document.spans]
