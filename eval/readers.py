@@ -25,7 +25,10 @@ def read_benchmark(
     lines = content_lines(path, encoding)
     task = task or _guess_task(path, lines)
     if task == "similarity":
-        return _read_similarity(path, name, split_rows(path, lines, 3), score_column)
+        rows = split_rows(path, lines, 3)
+        if _scores_lead(rows):
+            rows, score_column = [Row(line, cells[1:] + cells[:1]) for line, cells in rows], None
+        return _read_similarity(path, name, rows, score_column)
     if task == "categorization":
         return _read_categories(path, name, without_titles(without_index(split_rows(path, lines, 2), 2)))
     return _read_analogies(path, name, lines)
@@ -35,19 +38,27 @@ def _guess_task(path: Path, lines: Lines) -> str:
     if any(line.lstrip('"').startswith(": ") for _, line in lines):
         return "analogy"
     rows = without_index(split_rows(path, lines, 2), 2)
-    rated = sum(
-        len(row.cells) > 2 and any(map(_NUMBER.fullmatch, row.cells[2:]))
-        for row in split_rows(path, lines, 3)
-    )
+    triples = split_rows(path, lines, 3)
+    rated = sum(any(map(_is_number, row.cells[2:])) for row in triples)
     [(width, _)] = Counter(len(row.cells) for row in rows).most_common(1)
-    if 2 * rated >= len(rows):
+    if 2 * rated >= len(rows) or _scores_lead(triples):
         return "similarity"
+    if width == 3 and any(column_name(cell) in _CLASS_NAMES for cell in without_titles(rows)[0].cells):
+        return "categorization"
     if width in (2, 4, 5):
         return "categorization" if width == 2 else "analogy"
     raise EmbedtoolError(
         f"{path}: cannot tell the task from rows such as {quoted(lines[-1][1])}. A row holds two words and a "
         "score, a class and a word, or the four words of an analogy. Correct the file, or give --task."
     )
+
+
+def _scores_lead(rows: list[Row]) -> bool:
+    """Whether rows are a score and two words. Whole numbers there are an index, unless a header says not."""
+    firsts = [cells[0] for _, cells in rows if len(cells) == 3 and not any(map(_is_number, cells[1:]))]
+    numbers = list(filter(_is_number, firsts))
+    is_named = any(_SCORE_NAMES.fullmatch(column_name(cell)) for cell in firsts[:1])
+    return 2 * len(numbers) >= len(rows) and (is_named or not all(map(str.isdecimal, numbers)))
 
 
 def _read_similarity(path: Path, name: str, rows: list[Row], score_column: str | None) -> Benchmark:

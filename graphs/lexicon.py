@@ -10,6 +10,8 @@ _COLUMN_NAME = re.compile(
     r"(word|term|head|headword|lemma|source|target|left|right|related|phrase|paraphrase|score|weight|"
     r"(syn|ant|hyper|hyp)o?nym)s?[0-9ab]?|w[12]|"
 )
+_HEADS = ("word", "term", "head", "headword", "lemma", "source", "word1")
+_REMARKS = re.compile(r"(remark|note|comment|example|definition|gloss)s?|pos")
 _WEIGHT = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
 
 
@@ -19,7 +21,8 @@ def read_lexicon(path: Path, encoding: str = "utf-8") -> list[tuple[str, str]]:
     if any("|||" in line for _, line in lines[:10]):
         rows = [_ppdb_row(path, *line) for line in lines]
     else:
-        rows = _without_weights(_without_header(without_titles(without_index(split_rows(path, lines, 2), 2))))
+        rows = without_titles(without_index(split_rows(path, lines, 2), 2))
+        rows = _without_weights(_without_header(rows))
     pairs = dict.fromkeys(
         (cells[0], other) for _, cells in rows for other in cells[1:] if other and other != cells[0]
     )
@@ -44,8 +47,18 @@ def _ppdb_row(path: Path, number: int, line: str) -> Row:
 
 
 def _without_header(rows: list[Row]) -> list[Row]:
-    is_header = len(rows) > 1 and all(_COLUMN_NAME.fullmatch(column_name(cell)) for cell in rows[0].cells)
-    return rows[is_header:]
+    """A header puts the column of head words first, and leaves out columns of remarks."""
+    names = [column_name(cell) for row in rows[:1] for cell in row.cells]
+    remarks = {column for column, name in enumerate(names) if _REMARKS.fullmatch(name)}
+    kept = [name for column, name in enumerate(names) if column not in remarks]
+    if len(rows) < 2 or len(kept) < 2 or not all(map(_COLUMN_NAME.fullmatch, kept)):
+        return rows
+    head = next((column for column, name in enumerate(names) if name in _HEADS), names.index(kept[0]))
+    unread = {head, *remarks}
+    return [
+        Row(line, ["".join(cells[head : head + 1]), *(c for i, c in enumerate(cells) if i not in unread)])
+        for line, cells in rows[1:]
+    ]
 
 
 def _without_weights(rows: list[Row]) -> list[Row]:

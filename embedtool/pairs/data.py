@@ -1,5 +1,6 @@
 """The two kinds of data that the ranker takes, read and scored alike."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +20,7 @@ from embedtool.tagger.labels import PLAIN
 from embedtool.tagger.settings import TagFileSettings
 
 _HEADINGS = {"word", "words", "term", "token", "lemma"}
+_NUMBER = re.compile(r"[-+−]?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?%?|[-`]*")  # or a cell with nothing in it
 
 
 @dataclass(frozen=True)
@@ -69,20 +71,21 @@ def read_pair_data(paths: Paths, settings: TagFileSettings) -> PairData:
 
 
 def read_sentiment_words(path: str | None, encoding: str) -> list[str]:
-    """The first cell with letters on each line of a file, which may have a title and a heading."""
+    """The first cell that is no number on each line of a file, which may have a title and a heading."""
     if path is None:
         return []
     lines = content_lines(Path(path), encoding)
     if 2 * sum(not set(line).isdisjoint("\t,;") for _, line in lines) >= len(lines):
         rows = without_titles(split_rows(Path(path), lines, 2))
-        words = [[cell for cell in row.cells if any(map(str.isalpha, cell))] for row in rows]
-        if len(words) > 1 and len(words[0]) > max(map(len, words[1:])):  # it names the columns of numbers
-            del words[0]
+        headed = [i for i, row in enumerate(rows[:3]) if _HEADINGS & set(map(column_name, row.cells))]
+        words = [
+            [c for c in row.cells if not _NUMBER.fullmatch(c)]
+            for row in rows[headed[0] + 1 if headed else 0 :]
+        ]
         entries = [cells[0] for cells in words if cells]
     else:
         entries = [line.strip(' \t,;"') for _, line in lines if not line.startswith(";")]
-    if entries and column_name(entries[0]) in _HEADINGS:
-        del entries[0]
-    if not entries:
+        entries = entries[column_name("".join(entries[:1])) in _HEADINGS :]
+    if all(map(_NUMBER.fullmatch, entries)):
         raise EmbedtoolError(f"{path} holds no words. A sentiment lexicon has a word on each line.")
     return sorted({" ".join(plain(entry.lower()).split()) for entry in entries})

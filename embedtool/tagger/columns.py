@@ -9,12 +9,15 @@ from pathlib import Path
 
 from embedtool.errors import EmbedtoolError, line_error, quoted
 from embedtool.files import read_lines
+from embedtool.progress import log
 from embedtool.tables import Row, column_name
 from embedtool.tagger.document import Document
 from embedtool.tagger.settings import TagFileSettings
 
 _CONLLU = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _INDEX = re.compile(r"\d+([-.]\d+)?")  # with CoNLL-U's ranges and empty nodes
+_NUMBER = re.compile(r"[\d.]+(E[-+]\d+)?")
+_QUOTED = re.compile(r'".*"')
 _METADATA = re.compile(r"# ?[\w.]+( id)? ?=|# new(doc|par)")
 _TOKEN_HEADINGS, _LABEL_HEADINGS = {"token", "tokens", "word", "form"}, {"label", "tag", "tags", "pos", "ner"}
 
@@ -61,6 +64,8 @@ def read_columns(path: Path, settings: TagFileSettings) -> ColumnFile:
     filled = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
     separator = "\t" if 2 * sum("\t" in line for line in filled) >= len(filled) else " "
     rows = [Row(number, _cells(line, separator)) for number, line in enumerate(lines, 1)]
+    if all(_QUOTED.fullmatch(cell) for row in rows for cell in row.cells):  # as a spreadsheet may save it
+        rows = [Row(number, [cell[1:-1].replace('""', '"') for cell in cells]) for number, cells in rows]
     widths = Counter(len(row.cells) for row in rows if row.cells and not row.cells[0].startswith("#"))
     width = max(widths, key=lambda width: (widths[width], width), default=0)
     rows = [row for row in rows if not _is_comment(row, lines[row.line - 1], width)]
@@ -70,6 +75,8 @@ def read_columns(path: Path, settings: TagFileSettings) -> ColumnFile:
     if not filled_rows:
         raise EmbedtoolError(f"{path} holds no tokens. Check the path.")
     indexed = width > 1 and _has_index(filled_rows)
+    if width > 2 and not indexed and not settings.token_column:
+        _check_not_numbers(path, filled_rows)
     is_conllu = indexed and width == len(_CONLLU)
     token = settings.token_column - 1 if settings.token_column else int(indexed)
     for row in filled_rows:
@@ -78,7 +85,21 @@ def read_columns(path: Path, settings: TagFileSettings) -> ColumnFile:
                 path, row.line, f"column {token + 1} has no token. Add it, or see --token-column."
             )
     label = label_column(path, settings.label_column, width, token, is_conllu)
-    return ColumnFile(path, lines, separator, _sequences(rows, indexed), width, token, label, is_conllu)
+    sequences = _sequences(rows, indexed)
+    if indexed:
+        _warn_of_stray_break(path, sequences)
+    return ColumnFile(path, lines, separator, sequences, width, token, label, is_conllu)
+
+
+def _warn_of_stray_break(path: Path, sequences: list[list[Row]]) -> None:
+    for before, after in pairwise(sequences):
+        last, first = before[-1].cells[0][:18], after[0].cells[0]
+        if last.isdecimal() and first == str(int(last) + 1) != "1":
+            log.warning(
+                f"{path}, line {after[0].line}: a blank line starts a new sequence here, though the "
+                "numbering runs on. If it is a slip, remove it."
+            )
+            return
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -102,9 +123,16 @@ def _has_index(rows: list[Row]) -> bool:
     firsts = [row.cells[0] for row in rows]
     numbers = [int(first[:18]) for first in firsts if first.isdecimal()]
     counting = sum(second in (first + 1, 0, 1) for first, second in pairwise(numbers))
-    return (
-        sum(map(bool, map(_INDEX.fullmatch, firsts))) > 0.9 * len(rows) and 2 * counting >= len(numbers) - 1
-    )
+    indices = sum(map(bool, map(_INDEX.fullmatch, firsts)))
+    return bool(numbers) and indices > 0.9 * len(rows) and 2 * counting >= len(numbers) - 1
+
+
+def _check_not_numbers(path: Path, rows: list[Row]) -> None:
+    if sum(bool(_NUMBER.fullmatch(row.cells[0])) for row in rows) > 0.7 * len(rows):
+        raise EmbedtoolError(
+            f"{path}: column 1 is mostly numbers, but does not count 1, 2, 3, so it may be an index or the "
+            "tokens. Name the tokens' column with --token-column."
+        )
 
 
 def label_column(path: Path, wanted: str | None, width: int, token: int, is_conllu: bool) -> int | None:

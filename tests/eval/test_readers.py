@@ -48,3 +48,12 @@ def test_categories_with_an_index_and_a_blank_word():
 def test_analogies_with_and_without_sections():
     assert read(": one\nbig bigger old older\n: two\nman men ox oxen\n").groups == ["one", "two"]
     assert len(read_benchmark(CASES / "benchmarks/analogy_no_section.txt", "a").items) == 2
+
+
+@pytest.mark.parametrize("text", ["9.0,cat,dog\n2.0,tea,bus\n", "score,a,b\n9,cat,dog\n2,tea,bus\n"])
+def test_scores_may_come_first(text):
+    assert (read(text).items, read(text).ratings) == ([("cat", "dog"), ("tea", "bus")], [9, 2])
+
+
+def test_categories_may_have_a_column_of_remarks():
+    assert read("word,category,Remarks\ncat,animal,checked\ntea,drink,new\n").groups == ["animal", "drink"]

@@ -85,3 +85,10 @@ def test_another_wordnet_is_read_through_nltk():
     assert edges(graph)["hypernym"] == {("hund", "tier"), ("köter", "tier")}
     assert ("hund", "köter") in edges(graph)["synonym"]
     assert [lemma for lemma, _ in wordnet.readings("hunde")] == ["hund"]
+
+
+@pytest.mark.parametrize(
+    "text", ["hypernym,word\nanimal,dog\n", "word,hypernym,Remarks\ndog,animal,checked\n"]
+)
+def test_a_header_says_which_columns_are_the_pair(text):
+    assert read_lexicon(write("a.csv", text)) == [("dog", "animal")]

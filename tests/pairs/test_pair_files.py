@@ -78,6 +78,7 @@ def test_the_gold_emotion_columns_are_no_input():
         "Glad\nfed up\n",
         "\ufeffword,score\r\nglad,1\r\nfed up,-1",
         "glad\t1\nfed up\t2\n",
+        "Details,Details\nword,score\nglad,1\nfed up,2",
         "; note\nglad\nfed up",
         "score,word\n0.5,glad\n-1,fed up",
         "My words,,\n,word,score\n,glad,1\n,fed up,2",

@@ -90,3 +90,21 @@ def test_a_claim_with_both_a_target_and_a_stance_is_a_claim():
     """The essays' dev file has one."""
     path = write_tags("a.dat", "B-Claim:1:Support:For I-Claim:1:Support:For B-Claim:For")
     assert read(path)[0][1] == ["B-Claim", "I-Claim", "B-Claim"]
+
+
+def test_a_spreadsheets_quotes_are_not_part_of_the_tokens():
+    assert read(write("a.tsv", '"1"\t"Parks"\t"B-Claim"\n"2"\t""""\t"O"\n')) == [
+        (["Parks", '"'], ["B-Claim", "O"])
+    ]
+
+
+def test_a_first_column_of_other_numbers_is_not_taken_for_tokens():
+    path = write("a.tsv", "1.0\tParks\tB-Claim\n2.0\thelp\tI-Claim\n")
+    with pytest.raises(EmbedtoolError, match="--token-column"):
+        read(path)
+    assert read(path, token_column=2) == [(["Parks", "help"], ["B-Claim", "I-Claim"])]
+
+
+def test_a_blank_line_within_the_numbering_is_reported(caplog):
+    assert len(read(write("a.tsv", "1\tParks\tB-Claim\n\n2\thelp\tO\n"))) == 2
+    assert "line 3: a blank line starts a new sequence" in caplog.text
