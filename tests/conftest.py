@@ -13,6 +13,8 @@ from embedtool.cli import main
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # as the command does, before a test imports torch
+
 _MIRROR = os.environ.get("EMBEDTOOL_DATA")
 
 

@@ -56,6 +56,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # torch's threads wait by spinning, which stalls training whenever another program takes a core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     arguments = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
