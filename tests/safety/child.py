@@ -6,6 +6,7 @@ It signals itself at the first message that holds CUE. The two caps are bytes, o
 import logging
 import os
 import resource
+import signal
 import sys
 
 from embedtool import checkpoint
@@ -15,11 +16,12 @@ from embedtool.cli import main
 class Stopper(logging.Handler):
     def emit(self, record):
         if cue and cue in record.getMessage().lower():
-            os.kill(os.getpid(), int(signal))
+            os.kill(os.getpid(), int(number))
 
 
 if __name__ == "__main__":
-    signal, cue, memory, file_size, *arguments = sys.argv[1:]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits that it is ignored
+    number, cue, memory, file_size, *arguments = sys.argv[1:]
     for kind, cap in ((resource.RLIMIT_AS, int(memory)), (resource.RLIMIT_FSIZE, int(file_size))):
         if cap:
             resource.setrlimit(kind, (cap, cap))
