@@ -27,7 +27,7 @@ class PairSettings(TrainingSettings, TagFileSettings):
     dropout: float = option(0.3, "share of each layer's inputs that is dropped", high=0.95)
     word_dropout: float = option(0.1, "share of words that training treats as unknown", high=0.95)
     batch_size: int = option(8, "documents in a step", low=1)
-    patience: int = option(6, "stop after this many epochs without a better dev score", low=1)
+    patience: int = option(5, "stop after this many epochs without a better dev score", low=1)
     dim: int = option(100, "features of random vectors, and of those crossval trains", low=1, high=MAX_DIM)
     top: int = option(3, "most emotion-cause pairs in a document", low=1)
     threshold: float = option(0.5, "confidence that a pair after the first needs", high=1)
