@@ -80,7 +80,7 @@ class Checkpoint:
         for epoch in epochs:
             yield epoch
             now = time.perf_counter()
-            if epoch != epochs[-1] and _is_due(now - saved, state):
+            if epoch != epochs[-1] and _is_due(now - saved, current := state.arrays()):
                 notes = {
                     "key": self._key,
                     "done": epoch + 1,
@@ -88,7 +88,7 @@ class Checkpoint:
                     "random": random and random.bit_generator.state,
                     "seconds": self.earlier_seconds + now - started,
                 }
-                _write(self._path, notes, state.arrays())
+                _write(self._path, notes, current)
                 saved = time.perf_counter()
 
     def discard(self) -> None:
@@ -111,10 +111,9 @@ class Checkpoint:
         return None
 
 
-def _is_due(seconds: float, state: State) -> bool:
-    return seconds >= _FEWEST_SECONDS and seconds * _BYTES_A_SECOND >= sum(
-        array.nbytes for array in state.arrays().values()
-    )
+def _is_due(seconds: float, arrays: Mapping[str, Array]) -> bool:
+    size = sum(array.nbytes for array in arrays.values())
+    return seconds >= max(_FEWEST_SECONDS, size / _BYTES_A_SECOND)
 
 
 def _write(path: Path, notes: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:

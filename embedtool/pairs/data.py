@@ -85,7 +85,8 @@ def read_sentiment_words(path: str | None, encoding: str) -> list[str]:
         entries = [cells[0] for cells in words if cells]
     else:
         entries = [line.strip(' \t,;"') for _, line in lines if not line.startswith(";")]
-        entries = entries[column_name("".join(entries[:1])) in _HEADINGS :]
+        if entries and column_name(entries[0]) in _HEADINGS:
+            del entries[0]
     if all(map(_NUMBER.fullmatch, entries)):
         raise EmbedtoolError(f"{path} holds no words. A sentiment lexicon has a word on each line.")
     return sorted({" ".join(plain(entry.lower()).split()) for entry in entries})

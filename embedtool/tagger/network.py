@@ -76,9 +76,8 @@ class Network(nn.Module):
 
     def forward(self, batch: Sequence[Example], inputs: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
         """Each token's tag scores, whether it is real and not padding, and its attention."""
-        lengths = torch.tensor([len(example.tokens) for example in batch], device=self.constraints.device)
-        steps = torch.arange(int(lengths.max()), device=lengths.device)
-        mask, scales = steps < lengths[:, None], None
+        mask, scales = self._mask(batch), None
+        lengths, steps = mask.sum(dim=1), torch.arange(mask.shape[1], device=mask.device)
         hidden, rate = inputs, self.settings.dropout * self.training
         if self.attention and self.settings.attention_position == "before":
             scales = self.attention(hidden, mask)
@@ -100,6 +99,10 @@ class Network(nn.Module):
             hidden = hidden * scales[..., None]
         return self.output(hidden), mask, scales
 
+    def _mask(self, batch: Sequence[Example]) -> Tensor:
+        lengths = torch.tensor([len(example.tokens) for example in batch], device=self.constraints.device)
+        return torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]
+
     def _inputs(self, batch: Sequence[Example]) -> Tensor:
         """(batch, time, features)."""
         device, parts = self.constraints.device, []
@@ -111,8 +114,7 @@ class Network(nn.Module):
             parts.append(self.characters([token for example in batch for token in example.tokens]))
         if contextual := [example.contextual for example in batch if example.contextual is not None]:
             parts.append(torch.cat(contextual).to(device))
-        inputs, lengths = torch.cat(parts, dim=1), torch.tensor([len(e.tokens) for e in batch], device=device)
-        mask = torch.arange(int(lengths.max()), device=device) < lengths[:, None]
+        inputs, mask = torch.cat(parts, dim=1), self._mask(batch)
         return inputs.new_zeros(*mask.shape, inputs.shape[1]).index_put((mask,), inputs)
 
     def losses(self, batch: Sequence[Example], tags: Sequence[Tensor]) -> Iterator[Tensor]:
