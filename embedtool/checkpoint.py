@@ -1,10 +1,9 @@
-"""A trainer's state at the end of an epoch, so that the same command can resume after a stop."""
+"""A trainer's state between epochs or their parts, so that the same command can resume after a stop."""
 
 import json
 import time
 import zipfile
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -53,8 +52,10 @@ class Checkpoint:
         self, path: Path | None = None, settings: CommonSettings | None = None, *inputs: object
     ) -> None:
         self._path = path
-        self._key = digest([__version__, settings and {**asdict(settings), "threads": None}, inputs])
+        self._key = digest([__version__, settings and {**settings._deciding(), "threads": None}, inputs])
         self.earlier_seconds = 0.0  # of training before the stop
+        self.first_part = 0  # of the current epoch, that is still to do
+        self.share: Callable[[Any], Any] = lambda found: found  # hands it to ranks that have no path
 
     def epochs(
         self,
@@ -64,32 +65,44 @@ class Checkpoint:
         random: np.random.Generator | None = None,
     ) -> Iterator[int]:
         """The epochs that are left. Before the first, `state`, `history` and `random` are restored."""
-        if self._path is None:
-            yield from epochs
-            return
-        if found := self._read(self._path):
+        self._state, self._history, self._random = state, history, random
+        if found := self.share(self._path and self._read(self._path)):
             notes, arrays = found
             state.restore(arrays)
             history.update(notes["history"])
             if random:
                 random.bit_generator.state = notes["random"]
             epochs, self.earlier_seconds = epochs[notes["done"] - epochs.start :], notes["seconds"]
+            self.first_part = notes.get("part", 0)
             log.info(f"Resuming from {self._path}. To start afresh, delete it.")
             del found, arrays
-        started = saved = time.perf_counter()
-        for epoch in epochs:
-            yield epoch
-            now = time.perf_counter()
-            if epoch != epochs[-1] and _is_due(now - saved, current := state.arrays()):
-                notes = {
-                    "key": self._key,
-                    "done": epoch + 1,
-                    "history": history,
-                    "random": random and random.bit_generator.state,
-                    "seconds": self.earlier_seconds + now - started,
-                }
-                _write(self._path, notes, current)
-                saved = time.perf_counter()
+        self._started = self._saved = time.perf_counter()
+        for self._epoch in epochs:
+            yield self._epoch
+            self.first_part = 0
+            if self._epoch != epochs[-1]:
+                self._save_if_due(self._epoch + 1, 0)
+
+    def parts(self, count: int) -> Iterator[int]:
+        """What is left of the current epoch, for a trainer that can also resume between its parts."""
+        for part in range(self.first_part, count):
+            yield part
+            if part + 1 < count:
+                self._save_if_due(self._epoch, part + 1)
+
+    def _save_if_due(self, epoch: int, part: int) -> None:
+        now = time.perf_counter()
+        if self._path and _is_due(now - self._saved, arrays := self._state.arrays()):
+            notes = {
+                "key": self._key,
+                "done": epoch,
+                "part": part,
+                "history": self._history,
+                "random": self._random and self._random.bit_generator.state,
+                "seconds": self.earlier_seconds + now - self._started,
+            }
+            _write(self._path, notes, arrays)
+            self._saved = time.perf_counter()
 
     def discard(self) -> None:
         """For when the result is safely stored."""

@@ -9,8 +9,18 @@ from typing import Any, ClassVar, Self, get_args, get_origin
 from embedtool.errors import EmbedtoolError
 
 
-def option(default: Any, help: str, *, low: float = 0, high: float = math.inf, choices: Any = None) -> Any:
-    return field(default=default, metadata={"help": help, "low": low, "high": high, "choices": choices})
+def option(
+    default: Any,
+    help: str,
+    *,
+    low: float = 0,
+    high: float = math.inf,
+    choices: Any = None,
+    incidental: bool = False,
+) -> Any:
+    """An `incidental` setting says only how a job is run, so changing it outdates no stored work."""
+    metadata = {"help": help, "low": low, "high": high, "choices": choices, "incidental": incidental}
+    return field(default=default, metadata=metadata)
 
 
 def flag(name: str) -> str:
@@ -59,6 +69,11 @@ class Settings:
                 f"There is no preset {name!r}. Choose from: {', '.join(cls._PRESETS) or 'none'}."
             )
         return cls(**{**(cls._PRESETS[name] if name else {}), **changes})
+
+    def _deciding(self) -> dict[str, Any]:
+        return {
+            each.name: getattr(self, each.name) for each in fields(self) if not each.metadata["incidental"]
+        }
 
     def __post_init__(self) -> None:
         for setting in fields(self):

@@ -92,6 +92,7 @@ class ParseSettings(TextSettings):
     lang: str = option("en", "language code")
     shard_size: int = option(250_000, "characters of text in each output file", low=100, high=10**8)
     device: str | None = option(None, "torch device, such as cpu or cuda (Stanza's default: any GPU)")
+    ray: str | None = option(None, "parse on the Ray cluster at HOST:PORT, or auto", incidental=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,6 +150,9 @@ class SynGCNSettings(VectorFileSettings):
     device: str = option("cpu", "torch device, such as cpu or cuda")
     engine: str = option(
         "auto", "auto uses the fused CPU kernels where they apply", choices=("auto", "torch")
+    )
+    sync_every: int = option(
+        32, "under torchrun, the batches that a rank trains between two exchanges", low=1, incidental=True
     )
 
     @property
@@ -215,3 +219,4 @@ class EvalSettings(SuiteSettings):
     analogy_vocab: int = option(300_000, "analogies use only this many of the first words", low=1)
     analogy_method: str = option("3cosadd", "the method that gives `score`", choices=("3cosadd", "3cosmul"))
     keep_case: bool = option(False, "match words without folding case")
+    device: str = option("cpu", "torch device for the analogies, such as cuda", incidental=True)

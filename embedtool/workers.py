@@ -38,13 +38,17 @@ def bounded_map(
             future.cancel()
 
 
+def thread_pool(threads: int) -> Executor:
+    numbers = itertools.count()
+    return ThreadPoolExecutor(threads, initializer=lambda: setattr(_local, "number", next(numbers)))
+
+
 def threaded_map(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> Iterator[Result]:
     """Results in the order of the jobs. With one thread the jobs also run in that order."""
-    numbers = itertools.count()
-    with ThreadPoolExecutor(threads, initializer=lambda: setattr(_local, "number", next(numbers))) as pool:
+    with thread_pool(threads) as pool:
         yield from bounded_map(pool, work, jobs, 4 * threads)
 
 
 def thread_number() -> int:
-    """Which of `threaded_map`'s threads this is, from 0."""
+    """Which of a `thread_pool`'s threads this is, from 0."""
     return getattr(_local, "number", 0)

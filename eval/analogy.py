@@ -65,11 +65,15 @@ def _search_block(
                         best[question, method], answers[question, method] = scores[method], word
 
 
-def answer(lookup: Lookup, given: Array, limit: int, threads: int | None) -> Array:
+def answer(lookup: Lookup, given: Array, limit: int, threads: int | None, device: str = "cpu") -> Array:
     """The row that each method picks among the first `limit`, for each (a, b, c) of rows; -1 if none."""
     words, slots = np.unique(given, return_inverse=True)
     queries, slots, given = lookup.units(words), slots.reshape(-1, 3), np.ascontiguousarray(given)
     matrix, variants = lookup.vectors.matrix[:limit], lookup.first_variant[:limit]
+    if device != "cpu":
+        from embedtool.eval.analogy_torch import search_on_device
+
+        return search_on_device(queries, slots, given, matrix, variants, float(_EPSILON), device)
 
     def search(starts: Array) -> tuple[Array, Array]:
         best, answers = np.full((len(given), 2), _WORST, np.float32), np.full((len(given), 2), -1)
@@ -93,9 +97,8 @@ def score_analogy(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) 
     asked = rows[:, 3] >= 0 if settings.oov == "mean" else known
     correct = np.zeros((len(rows), len(METHODS)))
     if asked.any():
-        correct[asked] = (
-            answer(lookup, rows[asked, :3], settings.analogy_vocab, settings.threads) == rows[asked, 3:]
-        )
+        answers = answer(lookup, rows[asked, :3], settings.analogy_vocab, settings.threads, settings.device)
+        correct[asked] = answers == rows[asked, 3:]
     scored, groups = known | (settings.oov != "skip"), np.array(benchmark.groups)
 
     def accuracies(among: Array) -> dict[str, float]:

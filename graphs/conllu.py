@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from embedtool.arrays import Array
-from embedtool.corpus.encoder import BREAK, Encoder
 from embedtool.corpus.interner import Interner
+from embedtool.corpus.tally import BREAK, Tally
 from embedtool.errors import line_error
 from embedtool.files import read_blocks
 from embedtool.jit import inlined, kernel
@@ -47,8 +47,12 @@ class ConlluReader:
         self.skipped = 0
         self._number_form, self._encoding = number_form, encoding
         self._skip_bad, self._need_heads = skip_bad, need_heads
-        self._forms, self._labels = Interner(), Interner()
-        self._form_ids = np.empty(0, np.int32)
+        self._labels = Interner()
+        self.forget_forms()
+
+    def forget_forms(self) -> None:
+        """For when the ids that `number_form` gave no longer hold."""
+        self._forms, self._form_ids = Interner(), np.empty(0, np.int32)
 
     def read(self, path: Path) -> Iterator[Sentences]:
         skipped, first_problem = 0, None
@@ -76,17 +80,20 @@ class ConlluReader:
         return Sentences(self._form_ids[forms], labels, heads, np.flatnonzero(columns[_NUMBER] == 1))
 
 
-def encode_forms(files: list[Path], encoder: Encoder, encoding: str, keep_case: bool, skip_bad: bool) -> None:
+def encode_forms(files: list[Path], tally: Tally, encoding: str, keep_case: bool, skip_bad: bool) -> None:
     """Add the words of CoNLL-U files, parsed or not, to a word2vec corpus."""
 
     def number(form: str) -> int:
-        return encoder.number([form if keep_case else form.lower()])[0]
+        return tally.number(form if keep_case else form.lower())
 
     reader = ConlluReader(number, encoding, skip_bad=skip_bad, need_heads=False)
     for path in files:
         for sentences in reader.read(path):
             ends = np.append(sentences.firsts[1:], len(sentences.forms))
-            encoder.add_ids(np.insert(sentences.forms, ends, BREAK))
+            tally.append(np.insert(sentences.forms, ends, BREAK))
+            if tally.is_full:
+                tally.turn_page()
+                reader.forget_forms()
 
 
 def _before_last_sentence(text: str) -> int:

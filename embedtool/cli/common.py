@@ -31,6 +31,7 @@ _METAVARS: dict[Any, str] = {
     "data_dir": "DIR",
     "lexicon": "RELATION=FILE",
     "model": "NAME_OR_DIR",
+    "ray": "ADDRESS",
     "wordnet": "DIR",
 }
 

@@ -1,6 +1,7 @@
 """An array that is appended to on disk and then memory-mapped."""
 
 import contextlib
+import os
 import tempfile
 import weakref
 from collections.abc import Iterator
@@ -41,10 +42,13 @@ class Spool:
             ) from error
         self.size += len(values)
 
-    def blocks(self) -> Iterator[Array]:
-        self._file.seek(0)
-        while block := self._file.read(_BLOCK * self._dtype.itemsize):
-            yield np.frombuffer(block, self._dtype)
+    def blocks(self, start: int, end: int) -> Iterator[Array]:
+        width = self._dtype.itemsize
+        for first in range(start, end, _BLOCK):
+            data = os.pread(self._file.fileno(), min(_BLOCK, end - first) * width, first * width)
+            yield np.frombuffer(data, self._dtype)
 
     def mapped(self) -> Array:
+        if not self.size:
+            return np.frombuffer(b"", self._dtype)
         return np.asarray(np.memmap(self._file, self._dtype, "r", shape=(self.size,)))

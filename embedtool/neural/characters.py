@@ -1,7 +1,8 @@
 """A CNN over the characters of a word (Ma and Hovy 2016)."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +11,11 @@ FEATURES = 50
 _EMBEDDING = 24
 _END = 8  # a longer word keeps this many characters of each end
 _PADDING, _UNKNOWN, _FIRST = range(3)
+
+
+class Spellings(NamedTuple):
+    characters: Tensor  # a row for each distinct word
+    order: Tensor  # each word's row
 
 
 def choose_alphabet(tokens: Iterable[str]) -> str:
@@ -32,11 +38,14 @@ class CharacterCNN(nn.Module):
             self._spellings[word] = ids + [_PADDING] * (2 * _END - len(ids))
         return self._spellings[word]
 
-    def forward(self, words: Sequence[str]) -> Tensor:
-        """(words, FEATURES). Each distinct word is computed once."""
+    def spell(self, words: Iterable[str]) -> Spellings:
         places: dict[str, int] = {}
         order = [places.setdefault(word, len(places)) for word in words]
-        ids = torch.tensor([self._spelling(word) for word in places], device=self.embedding.weight.device)
+        return Spellings(torch.tensor([self._spelling(word) for word in places]), torch.tensor(order))
+
+    def forward(self, spellings: Spellings) -> Tensor:
+        """(words, FEATURES). Each distinct word is computed once."""
+        ids, order = spellings
         found: Tensor = self.convolution(self.embedding(ids).transpose(1, 2))
         pooled = found.masked_fill((ids == _PADDING)[:, None], -torch.inf).max(dim=2).values
-        return pooled.tanh().index_select(0, ids.new_tensor(order))
+        return pooled.tanh().index_select(0, order)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -13,10 +13,13 @@ from torch import Tensor, nn
 
 from embedtool.arrays import Array
 from embedtool.checkpoint import Checkpoint
+from embedtool.devices import prefetched, torch_device
 from embedtool.errors import EmbedtoolError
 from embedtool.neural.settings import TrainingSettings
 from embedtool.progress import check_loss, log, progress
 from embedtool.torch_state import TorchState
+
+Batch = TypeVar("Batch")
 
 _CLIP = 5.0
 _JITTER = 0.15  # batches hold examples of about one length, but not the same ones each epoch
@@ -66,17 +69,19 @@ def fit(
     network: nn.Module,
     lengths: Array,
     batch_size: int,
-    losses_of: Callable[[Array], Iterable[Tensor]],
+    collate: Callable[[Array], Batch],
+    losses_of: Callable[[Batch], Iterable[Tensor]],
     dev_score: Callable[[], float],
     settings: TrainingSettings,
     checkpoint: Checkpoint,
 ) -> dict[str, Any]:
     """Leave `network` with the weights of its best epoch on dev, and return the history.
 
-    `losses_of` gives the summed losses of some examples, and each is backpropagated before the next is taken.
-    The first is the one reported, for a unit of `lengths`.
+    `collate` makes a batch of some examples, on the CPU. `losses_of` gives its summed losses, and each is
+    backpropagated before the next is taken. The first is the one reported, for a unit of `lengths`.
     """
     weights, random = list(network.parameters()), np.random.default_rng(settings.seed)
+    device = torch_device(settings.device)
     optimizer = torch.optim.Adam(weights, settings.learning_rate, fused=True)
     average = _Average(weights, _AVERAGED_EPOCHS * math.ceil(len(lengths) / batch_size))
     started, best = time.perf_counter(), [value.clone() for value in average.values]
@@ -86,16 +91,17 @@ def fit(
         network.train()
         total = 0.0
         with progress(f"Epoch {epoch}", int(lengths.sum()), "tokens") as advance:
-            for batch in _batches(lengths, batch_size, random):
+            chosen = _batches(lengths, batch_size, random)
+            for examples, batch in zip(chosen, prefetched(collate, chosen, device), strict=True):
                 optimizer.zero_grad()
                 for place, loss in enumerate(losses_of(batch)):
                     check_loss(loss.item(), "Training")
                     total += 0 if place else loss.item()
-                    (loss / len(batch)).backward()
+                    (loss / len(examples)).backward()
                 nn.utils.clip_grad_norm_(weights, _CLIP)
                 optimizer.step()
                 average.update()
-                advance(int(lengths[batch].sum()))
+                advance(int(lengths[examples].sum()))
         network.eval()
         with average.applied():
             score = dev_score()

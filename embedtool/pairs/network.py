@@ -1,15 +1,16 @@
 """The ranker's network: segment encoder → graph attention → segment heads and pair scores."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from embedtool.devices import moved
 from embedtool.neural import characters
 from embedtool.neural.dropout import dropped
 from embedtool.neural.words import WordInput
+from embedtool.pairs.batch import Batch, collate
 from embedtool.pairs.encoder import SegmentEncoder
 from embedtool.pairs.examples import Example, Inventory
 from embedtool.pairs.graph import GraphAttention, Positions
@@ -50,41 +51,35 @@ class Network(nn.Module):
         self.pair_heads = nn.Linear(size, 1 + len(inventory.link_labels))
         self.segment_heads = nn.Linear(size, 2 + len(inventory.stance_labels))
 
-    def forward(self, batch: Sequence[Example]) -> Output:
-        segments, device = self._segments(batch), self.features.device
-        starts = accumulate((len(example.sizes) for example in batch), initial=0)
-        first, second = (
-            torch.cat([e.candidates + s for e, s in zip(batch, starts, strict=False)]).to(device).T
-        )
+    def forward(self, batch: Batch) -> Output:
+        segments, (first, second) = self._segments(batch), batch.candidates.T
         as_first, as_second = self.ends(segments).chunk(2, dim=1)
         pairs = as_first.index_select(0, first) + as_second.index_select(0, second)
         if self.positions:
             table = self.distances(self.positions())
             pairs = pairs + table.index_select(0, second - first + self.settings.max_distance)
         if len(self.features):
-            pairs = pairs + torch.cat([example.features for example in batch]).to(device) @ self.features
+            pairs = pairs + batch.features @ self.features
         of_pairs, of_segments = self.pair_heads(pairs.relu()), self.segment_heads(segments)
         return Output(of_pairs[:, 0], of_pairs[:, 1:], of_segments[:, :2], of_segments[:, 2:])
 
-    def _segments(self, batch: Sequence[Example]) -> Tensor:
+    def _segments(self, batch: Batch) -> Tensor:
         """(all segments, features), each in the context of its document."""
-        device, rate = self.features.device, self.settings.dropout * self.training
-        words = self.words(torch.cat([example.word_ids for example in batch]).to(device))
+        mask, rate = batch.mask, self.settings.dropout * self.training
+        words = self.words(batch.word_ids)
         if self.characters:
-            words = torch.cat([words, self.characters([t for e in batch for t in e.tokens])], dim=1)
-        segments = self.encoder(words, [size for example in batch for size in example.sizes])
-        segments = dropped(segments, rate) + self.types(torch.cat([e.types for e in batch]).to(device))
-        counts = torch.tensor([len(example.sizes) for example in batch], device=device)
-        mask = torch.arange(int(counts.max()), device=device) < counts[:, None]
+            words = torch.cat([words, self.characters(batch.spellings)], dim=1)
+        segments = dropped(self.encoder(words, batch.sizes), rate) + self.types(batch.types)
         padded = segments.new_zeros(*mask.shape, segments.shape[1]).index_put((mask,), segments)
         for layer in self.graph:
             padded = layer(padded, mask)
         return dropped(padded[mask], rate)
 
     @torch.no_grad()
-    def predict(self, batch: Sequence[Example]) -> list[Output]:
+    def predict(self, examples: Sequence[Example]) -> list[Output]:
         """An output for each document, on the CPU."""
-        candidates, segments = [len(e.candidates) for e in batch], [len(e.sizes) for e in batch]
+        candidates, segments = [len(e.candidates) for e in examples], [len(e.sizes) for e in examples]
+        batch = moved(collate(examples, self.characters, are_links=False), self.features.device)
         sizes = (candidates, candidates, segments, segments)
         parts = [part.cpu().split(size) for part, size in zip(self(batch), sizes, strict=True)]
         return [Output(*own) for own in zip(*parts, strict=True)]

@@ -6,9 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from torch import Tensor
 
-from embedtool.arrays import Array
 from embedtool.checkpoint import Checkpoint
 from embedtool.devices import torch_device, torch_scope
 from embedtool.errors import EmbedtoolError
@@ -16,6 +14,7 @@ from embedtool.neural.characters import choose_alphabet
 from embedtool.neural.loop import fit, hold_out
 from embedtool.neural.words import random_vectors, report_coverage, words_to_learn
 from embedtool.pairs.arguments import links_stay_in_paragraphs, to_segmented
+from embedtool.pairs.batch import collate
 from embedtool.pairs.data import PairData, read_sentiment_words
 from embedtool.pairs.document import Segmented
 from embedtool.pairs.examples import Inventory
@@ -54,23 +53,19 @@ def fit_ranker(
     if vectors is not None:
         report_coverage(vectors, [token for text in train.texts() for token in text])
     inventory = _inventory(documents, tokens, table, unit, settings)
-    with torch_scope(settings.seed, settings.threads):
+    with torch_scope(settings.seed, settings.threads, settings.device):
         ranker = PairRanker(inventory, settings)
         network = ranker._network
         network.words.fill(table)
         network.to(torch_device(settings.device))
         examples = list(map(ranker._example, documents))
-
-        def losses_of(places: Array) -> list[Tensor]:
-            batch = [examples[place] for place in places]
-            return [total_loss(network(batch), batch, settings, bool(train.essays))]
-
         lengths = np.array([len(example.tokens) for example in examples])
         history = fit(
             network,
             lengths,
             settings.batch_size,
-            losses_of,
+            lambda places: collate([examples[i] for i in places], network.characters, bool(train.essays)),
+            lambda batch: [total_loss(network(batch), batch, settings)],
             lambda: scores_on(ranker, dev)["pair"]["f1"],
             settings,
             checkpoint,

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from embedtool.pipeline.evaluation import evaluate
 from embedtool.pipeline.lookup import export
 from embedtool.pipeline.parsing import parse
 from embedtool.pipeline.semgcn import train_semgcn
-from embedtool.pipeline.stages import RunLike
+from embedtool.pipeline.stages import RunLike, check_device
 from embedtool.pipeline.syngcn import train_syngcn
 from embedtool.pipeline.word2vec import train_word2vec
 from embedtool.progress import log
@@ -75,6 +75,8 @@ class _Builder:
     def check(self) -> None:
         """A mistake in a late step's input should not wait for an hour of parsing to show."""
         settings, semgcn = self.settings, self.settings.semgcn
+        for stage in (settings.syngcn, semgcn, settings.eval):
+            check_device(stage.device)
         check_writable(self.vectors)
         check_writable(self.report)
         for _, path in semgcn.lexicon_files:
@@ -213,7 +215,9 @@ def _digest(values: list[Any]) -> str:
 
     def plain(value: object) -> object:
         if isinstance(value, Settings):
-            return {key: item for key, item in asdict(value).items() if key not in ("threads", "data_dir")}
+            return {
+                key: item for key, item in value._deciding().items() if key not in ("threads", "data_dir")
+            }
         if isinstance(value, Path):
             return value.is_file() and fingerprint(value)["sha256"]
         raise TypeError(value)

@@ -11,7 +11,7 @@ from embedtool.eval.store import Store, describe_missing
 from embedtool.eval.suites import BUNDLED
 from embedtool.files import PathLike, check_writable
 from embedtool.options import comma_separated
-from embedtool.pipeline.stages import RunLike, Sources, as_run, load_named
+from embedtool.pipeline.stages import RunLike, Sources, as_run, check_device, load_named
 from embedtool.progress import log, progress
 from embedtool.settings import EvalSettings
 
@@ -30,6 +30,7 @@ def evaluate(
     The default suites need no download: ws353, simlex and google. `report` names an HTML file to write.
     """
     settings = settings or EvalSettings()
+    check_device(settings.device)
     if report is not None:
         check_writable(Path(report))
     names = _suite_names(suites, settings.task)

@@ -24,6 +24,14 @@ def as_run(run: RunLike | None) -> Run | None:
     return run if run is None or isinstance(run, Run) else Run(run)
 
 
+def check_device(name: str) -> None:
+    """Refuse a missing device before any work. The CPU needs no check, and so no torch."""
+    if name != "cpu":
+        from embedtool.devices import torch_device
+
+        torch_device(name)
+
+
 def load(source: Source, run: Run | None, settings: VectorFileSettings) -> Trained:
     if isinstance(source, Vectors):
         return Trained(source)

@@ -1,19 +1,44 @@
 """The SynGCN stage."""
 
+import os
 import time
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, cast
 
 from embedtool.errors import EmbedtoolError
 from embedtool.files import Paths, fingerprint
 from embedtool.graphs.parsing.folder import find_parses
-from embedtool.graphs.syngcn.parses import encode_parses
-from embedtool.graphs.syngcn.trainer import fit_syngcn
+from embedtool.graphs.syngcn.parses import Parses, encode_parses, own_files
+from embedtool.graphs.syngcn.team import Team, joined
+from embedtool.graphs.syngcn.trainer import fit_syngcn, help_fit_syngcn
 from embedtool.pipeline.parsing import run_parses
-from embedtool.pipeline.stages import RunLike, Source, as_run, load, origin, scratch_folder, train_stage
+from embedtool.pipeline.stages import (
+    RunLike,
+    Source,
+    as_run,
+    check_device,
+    load,
+    origin,
+    scratch_folder,
+    train_stage,
+)
 from embedtool.progress import log
-from embedtool.run import Run
+from embedtool.run import Run, Trained
 from embedtool.settings import ParseSettings, SynGCNSettings
 from embedtool.vectors import Vectors
+from embedtool.workers import thread_count
+
+
+class _Plan(NamedTuple):
+    """What rank 0 decides for all."""
+
+    files: list[Path]
+    sizes: list[int]
+    start: Trained | None
+    settings: SynGCNSettings
+    is_stored: bool
 
 
 def train_syngcn(
@@ -23,35 +48,81 @@ def train_syngcn(
     init: Source | None = None,
     run: RunLike | None = None,
     parsing: ParseSettings | None = None,
+    distributed: bool = False,
 ) -> Vectors:
     """Refine `init` over CoNLL-U. It may be "random", and defaults to the run's word2vec.
 
     Without `parses`, the run's are used, and if it has none its corpus is parsed as `parsing` says.
+    With `distributed`, every rank that torchrun started makes this call and gets the result. Rank 0's
+    settings hold for all, except for `threads` and `device`.
     """
-    settings, folder = settings or SynGCNSettings(), as_run(run)
-    files = None if parses is None else find_parses(parses)
-    if settings.device != "cpu":
-        from embedtool.devices import torch_device
+    settings = settings or SynGCNSettings()
+    with joined(distributed, settings.device) as team:
+        check_device(settings.device)
+        if team.size > 1 and not settings.threads:
+            neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+            settings = replace(settings, threads=max(thread_count(None) // neighbours, 1))
+        if team.leads:
+            return team.announce(_lead(parses, settings, init, as_run(run), parsing, team))
+        _follow(settings, as_run(run), team)
+        return team.announce(cast(Vectors, None))
 
-        torch_device(settings.device)
-    source = _start_source(init, folder, settings)
-    with scratch_folder(folder) as scratch:
-        start = None if source is None else load(source, folder, settings)
+
+def _lead(
+    parses: Paths | None,
+    settings: SynGCNSettings,
+    init: Source | None,
+    run: Run | None,
+    parsing: ParseSettings | None,
+    team: Team,
+) -> Vectors:
+    files = None if parses is None else find_parses(parses)
+    source = _start_source(init, run, settings)
+    with scratch_folder(run) as scratch:
+        start = None if source is None else load(source, run, settings)
         if start and settings.dim not in (start.vectors.dim, SynGCNSettings.dim):
             log.warning(
                 f"Training {start.vectors.dim} dimensions, as the start has. --dim is for --init random."
             )
-        files = files or run_parses(folder, parsing)
+        files = files or run_parses(run, parsing)
+        plan = team.announce(
+            _Plan(files, [path.stat().st_size for path in files], start, settings, bool(run))
+        )
         started = time.perf_counter()
-        encoded = encode_parses(files, start.vectors if start else (), settings, scratch)
+        encoded, inputs = _read(plan, scratch, team)
         facts = {
             "read_seconds": time.perf_counter() - started,
-            "inputs": [fingerprint(path) for path in files] if folder else [],
-            "start": origin(source, folder),
+            "inputs": inputs,
+            "start": origin(source, run),
         }
-        log.info(f"Read {encoded.sentences:,} sentences, {len(encoded.forms):,} tokens.")
-        train = partial(fit_syngcn, encoded, start, settings)
-        return train_stage(folder, "syngcn", train, settings, start and vars(start), **facts)
+        on_ranks = f", on {team.size} ranks" * (team.size > 1)
+        log.info(f"Read {encoded.sentences:,} sentences, {encoded.vocabulary.tokens:,} tokens{on_ranks}.")
+        train = partial(fit_syngcn, encoded, start, settings, team)
+        return train_stage(run, "syngcn", train, settings, start and vars(start), **facts)
+
+
+def _follow(own: SynGCNSettings, run: Run | None, team: Team) -> None:
+    plan = team.announce(cast(_Plan, None))
+    settings = replace(plan.settings, threads=own.threads, device=own.device)
+    if (own.device == "cpu") != (plan.settings.device == "cpu"):
+        raise EmbedtoolError("Some ranks train on a CPU and some do not. Give them all the same --device.")
+    for path, size in zip(plan.files, plan.sizes, strict=True):
+        if not path.is_file() or path.stat().st_size != size:
+            raise EmbedtoolError(
+                f"On rank {team.rank}, {path} is missing or differs from rank 0's. Every machine needs the "
+                "parses at the same path: copy them, or use a shared file system."
+            )
+    encoded, _ = _read(plan, run.path if run and run.path.is_dir() else None, team)
+    help_fit_syngcn(encoded, plan.start, settings, team)
+
+
+def _read(plan: _Plan, scratch: Path | None, team: Team) -> tuple[Parses, list[dict[str, Any]]]:
+    """The parses, and their files' fingerprints if the result is to be stored."""
+    known = plan.start.vectors.index if plan.start else {}
+    encoded, own = encode_parses(plan.files, known, plan.settings, scratch, team), own_files(plan.files, team)
+    files = plan.files * team.leads if own is None else own
+    found = [fingerprint(path) for path in files] if plan.is_stored else []
+    return encoded, [each for some in team.in_turn([found]) for each in some]
 
 
 def _start_source(init: Source | None, run: Run | None, settings: SynGCNSettings) -> Source | None:

@@ -28,7 +28,7 @@ def encode_corpus(files: list[Path], settings: Word2VecSettings, scratch: Path |
             encoder.add_text(block)
     if parsed:
         encode_forms(
-            list(parsed), encoder, settings.encoding, settings.keep_case, settings.skip_bad_sentences
+            list(parsed), encoder.tally, settings.encoding, settings.keep_case, settings.skip_bad_sentences
         )
     return encoder.finish(settings.min_count, settings.max_vocab, name_files(files))
 

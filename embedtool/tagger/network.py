@@ -1,6 +1,6 @@
 """The tagger's network: inputs → attention → BiLSTM → softmax or CRF."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from embedtool.arrays import Array
+from embedtool.devices import moved
 from embedtool.neural import characters
 from embedtool.neural.dropout import dropped
 from embedtool.neural.lstm import BiLSTM
@@ -16,7 +17,7 @@ from embedtool.neural.words import WordInput
 from embedtool.tagger import repeats
 from embedtool.tagger.attention import Attention
 from embedtool.tagger.crf import best_paths, bio_constraints, crf_loss
-from embedtool.tagger.sentences import SentenceLayer
+from embedtool.tagger.sentences import SentenceLayer, sentence_numbers
 from embedtool.tagger.settings import TaggerSettings
 
 _POSITION_FEATURES = 8
@@ -42,6 +43,16 @@ class Example(NamedTuple):
     word_ids: Tensor | None
     contextual: Tensor | None
     repeats: Tensor | None
+
+
+class Batch(NamedTuple):
+    mask: Tensor  # (batch, time): whether a token is real, and not padding
+    word_ids: Tensor | None  # this and the next two are of the real tokens, one sequence after another
+    spellings: characters.Spellings | None
+    contextual: Tensor | None
+    repeats: Tensor | None  # this and the next two are padded
+    sentences: Tensor | None
+    tags: Tensor | None
 
 
 class Network(nn.Module):
@@ -74,9 +85,9 @@ class Network(nn.Module):
             "constraints", bio_constraints(tags) if inventory.has_spans else torch.zeros(shape)
         )
 
-    def forward(self, batch: Sequence[Example], inputs: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
-        """Each token's tag scores, whether it is real and not padding, and its attention."""
-        mask, scales = self._mask(batch), None
+    def forward(self, batch: Batch, inputs: Tensor) -> tuple[Tensor, Tensor | None]:
+        """Each token's tag scores and its attention."""
+        mask, scales = batch.mask, None
         lengths, steps = mask.sum(dim=1), torch.arange(mask.shape[1], device=mask.device)
         hidden, rate = inputs, self.settings.dropout * self.training
         if self.attention and self.settings.attention_position == "before":
@@ -88,58 +99,69 @@ class Network(nn.Module):
             hidden = torch.cat(
                 [hidden, torch.cos(((steps + 0.5) / lengths[:, None])[..., None] * waves)], dim=2
             )
-        if found := [example.repeats for example in batch if example.repeats is not None]:
-            hidden = torch.cat([hidden, pad_sequence(found, batch_first=True).to(hidden.device)], dim=2)
+        if batch.repeats is not None:
+            hidden = torch.cat([hidden, batch.repeats], dim=2)
         for layer in self.layers:
             hidden = dropped(layer(hidden, lengths), rate)
         if self.sentences:
-            hidden = hidden + dropped(self.sentences(hidden, mask, [e.tokens for e in batch]), rate)
+            hidden = hidden + dropped(self.sentences(hidden, mask, batch.sentences), rate)
         if self.attention and self.settings.attention_position == "after":
             scales = self.attention(hidden, mask)
             hidden = hidden * scales[..., None]
-        return self.output(hidden), mask, scales
+        return self.output(hidden), scales
 
-    def _mask(self, batch: Sequence[Example]) -> Tensor:
-        lengths = torch.tensor([len(example.tokens) for example in batch], device=self.constraints.device)
-        return torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]
+    def collate(self, examples: Sequence[Example], tags: Sequence[Tensor] = ()) -> Batch:
+        def padded(rows: Iterable[Tensor | None]) -> Tensor | None:
+            present = [row for row in rows if row is not None]
+            return pad_sequence(present, batch_first=True) if present else None
 
-    def _inputs(self, batch: Sequence[Example]) -> Tensor:
+        lengths = torch.tensor([len(example.tokens) for example in examples])
+        word_ids = [e.word_ids for e in examples if e.word_ids is not None]
+        contextual = [e.contextual for e in examples if e.contextual is not None]
+        return Batch(
+            torch.arange(int(lengths.max())) < lengths[:, None],
+            torch.cat(word_ids) if word_ids else None,
+            self.characters.spell(t for e in examples for t in e.tokens) if self.characters else None,
+            torch.cat(contextual) if contextual else None,
+            padded(e.repeats for e in examples),
+            padded(sentence_numbers(e.tokens) for e in examples) if self.sentences else None,
+            padded(tags),
+        )
+
+    def _inputs(self, batch: Batch) -> Tensor:
         """(batch, time, features)."""
-        device, parts = self.constraints.device, []
-        if self.words:
-            parts.append(
-                self.words(torch.cat([e.word_ids for e in batch if e.word_ids is not None]).to(device))
-            )
+        parts = [self.words(batch.word_ids)] if self.words else []
         if self.characters:
-            parts.append(self.characters([token for example in batch for token in example.tokens]))
-        if contextual := [example.contextual for example in batch if example.contextual is not None]:
-            parts.append(torch.cat(contextual).to(device))
-        inputs, mask = torch.cat(parts, dim=1), self._mask(batch)
+            parts.append(self.characters(batch.spellings))
+        if batch.contextual is not None:
+            parts.append(batch.contextual)
+        inputs, mask = torch.cat(parts, dim=1), batch.mask
         return inputs.new_zeros(*mask.shape, inputs.shape[1]).index_put((mask,), inputs)
 
-    def losses(self, batch: Sequence[Example], tags: Sequence[Tensor]) -> Iterator[Tensor]:
+    def losses(self, batch: Batch) -> Iterator[Tensor]:
         """The batch's summed loss. Once that has been backpropagated, its loss on worsened inputs."""
-        inputs, gold = self._inputs(batch), pad_sequence(list(tags), batch_first=True)
+        inputs = self._inputs(batch)
         inputs.requires_grad_().retain_grad()
-        yield self._loss(batch, inputs, gold)
+        yield self._loss(batch, inputs)
         if self.settings.adversarial and inputs.grad is not None:
             direction = nn.functional.normalize(inputs.grad, dim=(1, 2))  # type: ignore[arg-type]
-            sizes = self.settings.adversarial * inputs.new_tensor([len(each) for each in tags]).sqrt()
-            yield self._loss(batch, inputs.detach() + sizes[:, None, None] * direction, gold)
+            sizes = self.settings.adversarial * batch.mask.sum(dim=1).sqrt()
+            yield self._loss(batch, inputs.detach() + sizes[:, None, None] * direction)
 
-    def _loss(self, batch: Sequence[Example], inputs: Tensor, gold: Tensor) -> Tensor:
-        scores, mask, _ = self(batch, inputs)
-        gold = gold.to(scores.device)
+    def _loss(self, batch: Batch, inputs: Tensor) -> Tensor:
+        scores, mask, gold = self(batch, inputs)[0], batch.mask, batch.tags
+        assert gold is not None
         by_token = nn.functional.cross_entropy(scores[mask], gold[mask], reduction="sum")
         if self.settings.crf:
             return crf_loss(scores, self.transitions + self.constraints, gold, mask) + _TOKEN_LOSS * by_token
         return by_token
 
     @torch.no_grad()
-    def predict(self, batch: Sequence[Example]) -> list[tuple[Array, list[float]]]:
+    def predict(self, examples: Sequence[Example]) -> list[tuple[Array, list[float]]]:
         """Each sequence's best valid tags, and its attention if there is any."""
-        scores, _, scales = self(batch, self._inputs(batch))
-        lengths = [len(example.tokens) for example in batch]
+        batch = moved(self.collate(examples), self.constraints.device)
+        scores, scales = self(batch, self._inputs(batch))
+        lengths = [len(example.tokens) for example in examples]
         paths = best_paths(scores, self.transitions + self.constraints, lengths)
         return [
             (path, [] if scales is None else scales[row, : len(path)].tolist())

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
 from embedtool.neural.lstm import BiLSTM
 from embedtool.tagger.document import SENTENCE_ENDS
@@ -15,9 +14,8 @@ class SentenceLayer(nn.Module):
         super().__init__()
         self.lstm = BiLSTM(2 * hidden, hidden)
 
-    def forward(self, features: Tensor, mask: Tensor, sequences: Sequence[Sequence[str]]) -> Tensor:
+    def forward(self, features: Tensor, mask: Tensor, numbers: Tensor) -> Tensor:
         """For each token, the state of its sentence. The shape is that of `features`."""
-        numbers = pad_sequence(list(map(_sentence_numbers, sequences)), batch_first=True).to(mask.device)
         counts = numbers.amax(dim=1) + 1
         batch, most = len(counts), int(counts.max())
         rows = (numbers + most * torch.arange(batch, device=mask.device)[:, None]).flatten()
@@ -28,5 +26,5 @@ class SentenceLayer(nn.Module):
         return states.flatten(0, 1).index_select(0, rows).view_as(features)
 
 
-def _sentence_numbers(tokens: Sequence[str]) -> Tensor:
+def sentence_numbers(tokens: Sequence[str]) -> Tensor:
     return torch.tensor([False, *(token in SENTENCE_ENDS for token in tokens[:-1])]).cumsum(dim=0)

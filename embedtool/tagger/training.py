@@ -86,7 +86,7 @@ def fit_tagger(
     numbers = {tag: number for number, tag in enumerate(inventory.tags)}
     answers = [torch.tensor([numbers[tag] for tag in tags]) for tags in gold]
     fitting = min(_BATCH_TOKENS // lengths.mean(), _LARGEST_BATCH, len(lengths) // _FEWEST_BATCHES)
-    with torch_scope(settings.seed, settings.threads):
+    with torch_scope(settings.seed, settings.threads, settings.device):
         tagger = Tagger(inventory, settings, encoder)
         network = tagger._network
         if network.words and table:
@@ -97,7 +97,8 @@ def fit_tagger(
             network,
             lengths,
             settings.batch_size or max(int(fitting), 1),
-            lambda batch: network.losses([examples[i] for i in batch], [answers[i] for i in batch]),
+            lambda batch: network.collate([examples[i] for i in batch], [answers[i] for i in batch]),
+            network.losses,
             lambda: token_scores(dev.documents, tagger._tagged(dev.documents))["macro_f1"],
             settings,
             checkpoint,

@@ -8,7 +8,8 @@ from gensim.models import FastText, Word2Vec
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from embedtool.checkpoint import ArrayState, Checkpoint
-from embedtool.corpus.encoder import BREAK, EncodedCorpus
+from embedtool.corpus.encoder import EncodedCorpus
+from embedtool.corpus.tally import BREAK
 from embedtool.errors import EmbedtoolError
 from embedtool.progress import check_loss, log
 from embedtool.resources import check_memory

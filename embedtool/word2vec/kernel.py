@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from embedtool.arrays import Array
-from embedtool.corpus.encoder import BREAK
+from embedtool.corpus.tally import BREAK
 from embedtool.jit import inlined, kernel
 from embedtool.sampling import random_bits
 from embedtool.simd import LANES, WIDE, load, load_wide, store, zeros

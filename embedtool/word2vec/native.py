@@ -1,15 +1,15 @@
 """Our own word2vec trainer: it plans the jobs of each epoch and hands them to the kernels."""
 
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from embedtool.arrays import Array
 from embedtool.checkpoint import ArrayState, Checkpoint
-from embedtool.corpus.encoder import BREAK, EncodedCorpus
+from embedtool.corpus.encoder import EncodedCorpus
+from embedtool.corpus.schedule import Job, Schedule
+from embedtool.corpus.tally import BREAK
 from embedtool.errors import EmbedtoolError
 from embedtool.progress import check_loss, log, progress
 from embedtool.resources import MAX_SOFTMAX_WORDS, check_memory
@@ -26,13 +26,6 @@ from embedtool.workers import thread_count, thread_number, threaded_map
 _SPAN_TOKENS = 2_000  # the unit that is shuffled
 _JOB_OUTPUTS = 300_000
 _FINAL_RATE = 1e-4  # as a share of the first
-
-
-@dataclass(frozen=True)
-class _Job:
-    spans: Array
-    rate: float
-    seed: int
 
 
 def cut_spans(ids: Array) -> Array:
@@ -58,45 +51,49 @@ class _Trainer:
         copy_start(start, corpus.words, self.inputs, self.outputs)
         self.keep = keep_thresholds(corpus.counts, settings.sample)
         self.negatives = NegativeSource(corpus.counts, self.threads)
-        self.spans = cut_spans(corpus.ids)
-
-    def _jobs(self, epoch: int) -> Iterator[_Job]:
-        random = np.random.default_rng([self.settings.seed, epoch + 1])
-        spans = random.permutation(self.spans)
-        most = max(_JOB_OUTPUTS // (_SPAN_TOKENS * (self.settings.negative + 1)), 1)
+        spans = cut_spans(corpus.ids)
+        most = max(_JOB_OUTPUTS // (_SPAN_TOKENS * (settings.negative + 1)), 1)
         # Small jobs keep the rate's fall smooth on a small corpus, and Ctrl-C prompt with the softmax.
-        step = 1 if self.settings.loss == "softmax" else int(np.clip(len(spans) // 100, 1, most))
-        for first in range(0, len(spans), step):
-            done = (epoch + first / len(spans)) / self.settings.epochs
-            rate = self.settings.learning_rate * max(1 - done, _FINAL_RATE)
-            yield _Job(spans[first : first + step], rate, int(random.integers(1 << 62)))
+        step = 1 if settings.loss == "softmax" else int(np.clip(len(spans) // 100, 1, most))
+        self.schedule = Schedule(spans, len(corpus.ids), step, settings.seed)
+        self.history: dict[str, Any] = {"losses": [], "predictions": 0}
 
-    def _work(self, job: _Job) -> tuple[float, int]:
+    def _work(self, job: Job, rate: float) -> tuple[float, int]:
         settings, cbow = self.settings, self.settings.architecture == "cbow"
         windows = make_windows(self.corpus.ids, job.spans, self.keep, settings.window, job.seed)
         if settings.loss == "softmax":
-            return train_softmax(self.weights, self.size, windows, cbow, job.rate)
+            return train_softmax(self.weights, self.size, windows, cbow, rate)
         negatives = self.negatives.draw(len(windows[0]) * settings.negative, job.seed + 1, thread_number())
         negatives = negatives.reshape(-1, settings.negative)
         spare_row = 2 * self.size + SPARE_ROWS * thread_number()
         return train_negative(
-            self.weights, self.size, settings.dim, spare_row, windows, negatives, cbow, job.rate
+            self.weights, self.size, settings.dim, spare_row, windows, negatives, cbow, rate
         )
 
-    def epoch(self, epoch: int) -> tuple[float, int]:
-        """The summed loss and the number of predictions."""
-        words_per_id = self.corpus.tokens / len(self.corpus.ids)
+    def epoch(self, epoch: int, checkpoint: Checkpoint) -> None:
+        """Train, and record the mean loss of a prediction."""
+        settings, parts, tokens = self.settings, self.schedule.parts, self.corpus.tokens
 
-        def work(job: _Job) -> tuple[float, int, int]:
-            return *self._work(job), round(np.diff(job.spans).sum() * words_per_id)
+        def work(job: Job) -> tuple[float, int, int]:
+            rate = settings.learning_rate * max(1 - (epoch + job.done) / settings.epochs, _FINAL_RATE)
+            return *self._work(job, rate), round(np.diff(job.spans).sum() * tokens / len(self.corpus.ids))
 
-        loss, predictions = 0.0, 0
-        with progress(f"word2vec {epoch + 1}/{self.settings.epochs}", self.corpus.tokens, "words") as advance:
-            for job_loss, job_predictions, words in threaded_map(work, self._jobs(epoch), self.threads):
-                check_loss(job_loss, "word2vec")
-                loss, predictions = loss + job_loss, predictions + job_predictions
-                advance(words)
-        return loss, predictions
+        title, started = f"word2vec epoch {epoch + 1}/{settings.epochs}", time.perf_counter()
+        sums = self.history.setdefault("unfinished", [0.0, 0])
+        left = round(tokens * (1 - checkpoint.first_part / parts))
+        with progress(title, left, "words") as advance:
+            for part in checkpoint.parts(parts):
+                for loss, count, words in threaded_map(
+                    work, self.schedule.jobs(epoch + 1, part), self.threads
+                ):
+                    check_loss(loss, "word2vec")
+                    sums[:] = sums[0] + loss, sums[1] + count
+                    advance(words)
+        loss, count = self.history.pop("unfinished")
+        self.history["losses"].append(loss / max(count, 1))
+        self.history["predictions"] += count
+        outcome = f"loss {loss / count:.4f}" if count else "subsampling left no pair of words"
+        log.info(f"{title}: {outcome}, {left / (time.perf_counter() - started):,.0f} words/s")
 
 
 def train_native(
@@ -109,16 +106,9 @@ def train_native(
         )
     started = time.perf_counter()
     trainer = _Trainer(corpus, settings, start)
-    history: dict[str, Any] = {"losses": [], "predictions": 0}
-    state = ArrayState(inputs=trainer.inputs, outputs=trainer.outputs)
+    history, state = trainer.history, ArrayState(inputs=trainer.inputs, outputs=trainer.outputs)
     for epoch in checkpoint.epochs(range(settings.epochs), state, history):
-        epoch_started = time.perf_counter()
-        loss, count = trainer.epoch(epoch)
-        history["losses"].append(loss / max(count, 1))
-        history["predictions"] += count
-        speed = corpus.tokens / (time.perf_counter() - epoch_started)
-        outcome = f"loss {loss / count:.4f}" if count else "subsampling left no pair of words"
-        log.info(f"word2vec epoch {epoch + 1}/{settings.epochs}: {outcome}, {speed:,.0f} words/s")
+        trainer.epoch(epoch, checkpoint)
     if not history["predictions"]:
         log.warning(
             "Nothing was trained, so the vectors are random: no two words stood side by side after "

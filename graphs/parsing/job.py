@@ -2,9 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from concurrent.futures import Executor
-from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -13,15 +11,14 @@ from typing import Any
 from embedtool.corpus.sources import is_conllu, warn_if_wrapped
 from embedtool.errors import EmbedtoolError
 from embedtool.files import fingerprint, locking, name_files, write_text
+from embedtool.graphs.parsing.cluster import cluster_workers
 from embedtool.graphs.parsing.folder import read_record, shard_files, shard_path, write_record
 from embedtool.graphs.parsing.pieces import Shard, read_shards
-from embedtool.graphs.parsing.worker import Trial, parse_shard, try_parser, worker_pool
+from embedtool.graphs.parsing.worker import Workers, local_workers, parse_shard
 from embedtool.progress import duration, log, progress
-from embedtool.resources import memory_bytes
 from embedtool.settings import ParseSettings
-from embedtool.workers import bounded_map, thread_count
+from embedtool.workers import bounded_map
 
-_WORKER_BYTES = {"stanza": 2_000_000_000, "spacy": 500_000_000}
 _LONG_SECONDS = 120
 _COUNTS = ("tokens", "sentences", "splits")
 
@@ -81,17 +78,21 @@ def _parse_remaining(
     def remaining() -> Iterator[Shard]:
         return islice(read_shards(files, settings), len(done), None)
 
-    with ExitStack() as pools:
-        pool, workers, trial = _start_workers(
-            pools, settings, next(remaining()), record["shards"] - len(done)
-        )
-        _announce(characters / (trial.characters_per_second * workers), workers, trial, settings)
-        record["language"] = trial.language
+    start = local_workers
+    if settings.ray:
+        start = cluster_workers
+        if settings.model and Path(settings.model).is_dir():  # its workers have another working folder
+            settings = replace(settings, model=str(Path(settings.model).resolve()))
+    with start(settings, next(remaining()), record["shards"] - len(done)) as workers:
+        _announce(characters, workers, settings)
+        record["language"] = workers.trial.language
         # Only now, with the input read and the model loaded, are earlier parses given up.
         _begin(folder, record)
         with progress("Parsing", characters, "characters") as advance:
             started = time.perf_counter() - record["parse_seconds"]
-            for parsed in bounded_map(pool, partial(parse_shard, settings), remaining(), 2 * workers):
+            for parsed in bounded_map(
+                workers.pool, partial(parse_shard, settings), remaining(), workers.ahead
+            ):
                 path = shard_path(folder, len(done))
                 write_text(path, parsed.conllu)
                 done.append({**parsed.counts, "characters": parsed.characters, "bytes": path.stat().st_size})
@@ -100,24 +101,11 @@ def _parse_remaining(
                 advance(parsed.characters)
 
 
-def _start_workers(
-    pools: ExitStack, settings: ParseSettings, sample: Shard, shards: int
-) -> tuple[Executor, int, Trial]:
-    """One worker tries the model first, so that it is downloaded once. A GPU gets only that worker."""
-    room = max(memory_bytes() // _WORKER_BYTES[settings.parser], 1)
-    workers = min(thread_count(settings.threads), shards, room)
-    pool = pools.enter_context(worker_pool(1 if settings.parser == "stanza" else workers))
-    trial = pool.submit(try_parser, settings, sample).result()
-    if trial.on_gpu:
-        return pool, 1, trial
-    if settings.parser == "stanza" and workers > 1:
-        pools.close()
-        pool = pools.enter_context(worker_pool(workers))
-    return pool, workers, trial
-
-
-def _announce(seconds: float, workers: int, trial: Trial, settings: ParseSettings) -> None:
-    where = "the GPU" if trial.on_gpu else f"{workers} core{'s' * (workers > 1)}"
+def _announce(characters: int, workers: Workers, settings: ParseSettings) -> None:
+    size, trial = workers.size, workers.trial
+    seconds = characters / (trial.characters_per_second * size)
+    kind = f"{'GPU' if trial.on_gpu else 'core'}{'s' * (size > 1)}"
+    where = f"{size} {kind} of the cluster" if settings.ray else f"{size} {kind}"
     message = f"Parsing with {settings.parser} on {where} will take about {duration(max(seconds, 1))}."
     if seconds > _LONG_SECONDS:
         message += " If it is stopped, the same command resumes it."

@@ -5,15 +5,18 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import NamedTuple
 
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.parser import Parser, to_conllu
 from embedtool.graphs.parsing.pieces import Shard
+from embedtool.resources import memory_bytes
 from embedtool.settings import ParseSettings
+from embedtool.workers import thread_count
 
+_WORKER_BYTES = {"stanza": 2_000_000_000, "spacy": 500_000_000}
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -31,8 +34,30 @@ class Trial(NamedTuple):
     characters_per_second: float
 
 
+class Workers(NamedTuple):
+    pool: Executor
+    size: int
+    ahead: int  # shards to hand out beyond the one that is awaited
+    trial: Trial
+
+
 @contextmanager
-def worker_pool(workers: int) -> Iterator[Executor]:
+def local_workers(settings: ParseSettings, sample: Shard, shards: int) -> Iterator[Workers]:
+    """One worker tries the model first, so that it is downloaded once. A GPU gets only that worker."""
+    room = max(memory_bytes() // _WORKER_BYTES[settings.parser], 1)
+    size = min(thread_count(settings.threads), shards, room)
+    with ExitStack() as pools:
+        pool = pools.enter_context(_worker_pool(1 if settings.parser == "stanza" else size))
+        trial = pool.submit(try_parser, settings, sample).result()
+        size = 1 if trial.on_gpu else size
+        if settings.parser == "stanza" and size > 1:
+            pools.close()
+            pool = pools.enter_context(_worker_pool(size))
+        yield Workers(pool, size, 2 * size, trial)
+
+
+@contextmanager
+def _worker_pool(workers: int) -> Iterator[Executor]:
     """loky's processes, unlike the standard library's, need no `__main__` guard in a user's script."""
     from loky import ProcessPoolExecutor
 

@@ -1,6 +1,7 @@
 """SemGCN's layer and its two losses."""
 
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -8,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from embedtool.arrays import Array
-from embedtool.devices import torch_device
+from embedtool.devices import prefetched, torch_device
 from embedtool.graphs.layer import GatedLayer
 from embedtool.graphs.semgcn.neighbours import EDGE_TYPES, Neighbours
 from embedtool.graphs.table import Table
@@ -24,13 +25,22 @@ _REPULSION = 2.0  # as a multiple of the anchor, so that a firm anchor still let
 _LAYER_RATE = 3e-4
 
 
+class _Batch(NamedTuple):
+    """Arrays, which become tensors on their way to the device."""
+
+    nodes: Any  # the words; for the attract loss also their partners, and then both ends of some antonyms
+    edges: tuple[Any, ...]
+    negatives: Any = None
+    certainty: Any = None
+
+
 class SemGCN:
     """`start` has a unit row a node, and stays frozen. A copy of it is the layer's trained input."""
 
     def __init__(self, start: Array, graph: Neighbours, settings: SemGCNSettings) -> None:
         self.graph, self.settings, self.device = graph, settings, torch_device(settings.device)
         self.random = np.random.default_rng(settings.seed)
-        self.start = self._tensor(start)
+        self.start = torch.as_tensor(start, device=self.device)
         self.inputs = Table(self.start.clone())
         types = 1 if settings.shared_weights else len(EDGE_TYPES)
         self.layer = GatedLayer(start.shape[1], types, gates=settings.gates).to(self.device)
@@ -39,40 +49,43 @@ class SemGCN:
         self.optimizer = torch.optim.Adam(self.layer.parameters())
         self.state = TorchState(self.optimizer, *self.inputs.tensors())
 
-    def _tensor(self, array: Array) -> Tensor:
-        tensor = torch.as_tensor(array, device=self.device)
-        return tensor if tensor.is_floating_point() else tensor.long()
-
-    def outputs(self, nodes: Array) -> Tensor:
+    def _outputs(self, batch: _Batch) -> Tensor:
         """The layer's unit outputs. A node that no edge reaches keeps its start."""
-        sources, targets, types, weights = map(self._tensor, self.graph.edges(nodes))
+        sources, targets, types, weights = batch.edges
         rows, slots = self.inputs.take(sources)
         types = torch.zeros_like(types) if self.settings.shared_weights else types
-        hidden = self.layer(rows, torch.stack([slots, targets]), types, weights, len(nodes))
-        is_reached = torch.bincount(targets, minlength=len(nodes)) > 0
-        return functional.normalize(torch.where(is_reached[:, None], hidden, self.start[self._tensor(nodes)]))
+        hidden = self.layer(rows, torch.stack([slots, targets]), types, weights, len(batch.nodes))
+        is_reached = torch.bincount(targets, minlength=len(batch.nodes)) > 0
+        return functional.normalize(torch.where(is_reached[:, None], hidden, self.start[batch.nodes]))
 
-    def _predict_loss(self, nodes: Array) -> Tensor:
-        """The paper's: each output picks its own word's frozen vector among sampled others."""
-        negatives = self.random.integers(self.graph.size, size=_NEGATIVES)
-        words, others = self._tensor(nodes), self._tensor(negatives)
-        is_same = words[:, None] == others
-        return _contrast(self.outputs(nodes), self.start[words], self.start[others], is_same).mean()
-
-    def _attract_loss(self, nodes: Array) -> Tensor:
-        partners, certainty = self.graph.partners(nodes, self.random)
+    def _sample(self, words: Array) -> _Batch:
+        if self.settings.loss == "predict":
+            negatives = self.random.integers(self.graph.size, size=_NEGATIVES)
+            return _Batch(words, self.graph.edges(words), negatives=negatives)
+        partners, certainty = self.graph.partners(words, self.random)
         antonyms = self.graph.antonyms
-        opposed = antonyms[:, self.random.permutation(antonyms.shape[1])[: len(nodes) // 4 + 1]]
-        everyone = np.concatenate([nodes, partners, *opposed])
-        hidden = self.outputs(everyone)
-        own, close, first, second = hidden.split([len(nodes), len(nodes), opposed.shape[1], opposed.shape[1]])
-        others = self._tensor(partners[:_NEGATIVES])
-        is_related = (self._tensor(nodes)[:, None] == others) | (self._tensor(partners)[:, None] == others)
-        attraction = (self._tensor(certainty) * _contrast(own, close, close[:_NEGATIVES], is_related)).sum()
+        opposed = antonyms[:, self.random.permutation(antonyms.shape[1])[: len(words) // 4 + 1]]
+        nodes = np.concatenate([words, partners, *opposed])
+        return _Batch(nodes, self.graph.edges(nodes), certainty=certainty)
+
+    def _predict_loss(self, batch: _Batch) -> Tensor:
+        """The paper's: each output picks its own word's frozen vector among sampled others."""
+        words, others = batch.nodes, batch.negatives
+        is_same = words[:, None] == others
+        return _contrast(self._outputs(batch), self.start[words], self.start[others], is_same).mean()
+
+    def _attract_loss(self, batch: _Batch) -> Tensor:
+        count = len(batch.certainty)
+        sizes = [count, count, *[len(batch.nodes) // 2 - count] * 2]
+        own, close, first, second = self._outputs(batch).split(sizes)
+        words, partners, _, _ = batch.nodes.split(sizes)
+        others = partners[:_NEGATIVES]
+        is_related = (words[:, None] == others) | (partners[:, None] == others)
+        attraction = (batch.certainty * _contrast(own, close, close[:_NEGATIVES], is_related)).sum()
         repulsion = (first * second).sum(1).relu().sum()
-        drift = (1 - (own * self.start[self._tensor(nodes)]).sum(1)).sum()
+        drift = (1 - (own * self.start[words]).sum(1)).sum()
         total: Tensor = attraction + self.settings.anchor * (_REPULSION * repulsion + drift)
-        return total / len(nodes)
+        return total / count
 
     def _batches(self) -> Iterator[Array]:
         size = self.graph.size
@@ -83,10 +96,10 @@ class SemGCN:
     def epoch(self, epoch: int) -> float:
         """The mean loss of a word."""
         settings, batches, losses = self.settings, list(self._batches()), []
-        for step, nodes in enumerate(batches):
+        for step, batch in enumerate(prefetched(self._sample, batches, self.device)):
             decay = 1 - (epoch + step / len(batches)) / settings.epochs
             self.optimizer.zero_grad()
-            loss = self._attract_loss(nodes) if settings.loss == "attract" else self._predict_loss(nodes)
+            loss = self._attract_loss(batch) if settings.loss == "attract" else self._predict_loss(batch)
             loss.backward()
             self.optimizer.param_groups[0]["lr"] = decay * _LAYER_RATE
             self.optimizer.step()
@@ -99,7 +112,8 @@ class SemGCN:
     @torch.no_grad()
     def refined(self) -> Array:
         parts = np.array_split(np.arange(self.graph.size), self.graph.size // (4 * _BATCH) + 1)
-        return torch.cat([self.outputs(nodes) for nodes in parts]).cpu().numpy()
+        batches = prefetched(lambda nodes: _Batch(nodes, self.graph.edges(nodes)), parts, self.device)
+        return torch.cat([self._outputs(batch) for batch in batches]).cpu().numpy()
 
 
 def _contrast(queries: Tensor, positives: Tensor, negatives: Tensor, is_excluded: Tensor) -> Tensor:

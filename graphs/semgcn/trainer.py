@@ -54,7 +54,7 @@ def _train(
     units = unit_rows(graph.vectors.matrix)
     start, neighbours = unit_rows(units - common_direction(units)), Neighbours(graph, settings)
     rows = neighbours.rows
-    with torch_scope(settings.seed, settings.threads):
+    with torch_scope(settings.seed, settings.threads, settings.device):
         model = SemGCN(start[rows], neighbours, settings)
         history: dict[str, list[float]] = {"losses": []}
         for epoch in checkpoint.epochs(range(settings.epochs), model.state, history, model.random):

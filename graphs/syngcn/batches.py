@@ -28,10 +28,8 @@ class Batch(NamedTuple):
 
 
 class Batcher:
-    """`rows` gives the vocabulary row of each word of the parses, or -1. `counts` is by row."""
-
-    def __init__(self, parses: Parses, rows: Array, counts: Array, settings: SynGCNSettings) -> None:
-        self.parses, self.rows, self.settings = parses, rows, settings
+    def __init__(self, parses: Parses, settings: SynGCNSettings) -> None:
+        self.parses, self.settings, counts = parses, settings, parses.vocabulary.counts
         self.keep = keep_thresholds(counts, settings.sample)
         self.negatives = NegativeSource(counts, thread_count(settings.threads) if settings.is_fused else 1)
         self.label_types, self.type_names = _edge_types(parses, settings.shared_weights)
@@ -43,7 +41,7 @@ class Batcher:
     def batch(self, spans: Array, seed: int) -> Batch:
         parses, settings = self.parses, self.settings
         words, heads, labels, chosen = _read_spans(
-            parses.forms, parses.heads, parses.labels, spans, self.rows, self.keep, seed
+            parses.words, parses.heads, parses.labels, spans, self.keep, seed
         )
         partners = _window_partners(spans, chosen, self.reach, seed + 2)
         window_type = len(self.type_names) - 1
@@ -62,14 +60,14 @@ def _edge_types(parses: Parses, shared: bool) -> tuple[Array, list[tuple[str, st
     # In a small treebank every label is rare, so the bar drops with its size.
     common = parses.label_counts >= min(_RARE_ARCS, 0.01 * parses.label_counts.sum())
     names = [name for name, keep in zip(parses.label_names, common, strict=True) if keep] + ["(rare)"]
-    numbers = np.where(common, np.cumsum(common) - 1, len(names) - 1)
+    numbers = np.where(common, np.cumsum(common) - 1, len(names) - 1)[parses.label_numbers]
     types = np.column_stack([2 * numbers, 2 * numbers + 1]).astype(np.int32)
     return types, [(name, direction) for name in names for direction in ("to head", "from head")]
 
 
 @kernel
 def _read_spans(
-    forms: Array, all_heads: Array, all_labels: Array, spans: Array, rows: Array, keep: Array, seed: int
+    rows: Array, all_heads: Array, all_labels: Array, spans: Array, keep: Array, seed: int
 ) -> tuple[Array, Array, Array, Array]:
     """Each token's row, head (-1 unless both have a row) and label, and whether to predict it."""
     size = (spans[:, 1] - spans[:, 0]).sum()
@@ -78,11 +76,11 @@ def _read_spans(
     token = 0
     for span in range(len(spans)):
         for position in range(spans[span, 0], spans[span, 1]):
-            word, distance = rows[forms[position]], all_heads[position]
+            word, distance = rows[position], all_heads[position]
             words[token], heads[token], labels[token] = word, -1, all_labels[position]
             if word >= 0:
                 kept[token] = random_bits(seed, position)[1] < keep[word]
-                if distance != 0 and rows[forms[position + distance]] >= 0:
+                if distance != 0 and rows[position + distance] >= 0:
                     heads[token] = token + distance
                     connected[token] = connected[token + distance] = True
             token += 1

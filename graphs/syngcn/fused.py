@@ -11,7 +11,7 @@ from embedtool.graphs.syngcn import kernels
 from embedtool.graphs.syngcn.batches import Batch
 from embedtool.graphs.syngcn.softmax import sampled_softmax
 from embedtool.graphs.syngcn.updates import adagrad_rows, adam_types
-from embedtool.graphs.syngcn.weights import ADAGRAD_START, Weights
+from embedtool.graphs.syngcn.weights import ADAGRAD_START, Shared, Weights
 from embedtool.settings import SynGCNSettings
 from embedtool.simd import LANES, aligned_rows
 
@@ -91,6 +91,16 @@ class FusedEngine:
             moments=self._moments,
             steps=self._steps,
         )
+
+    def shared(self) -> list[Shared]:
+        return [
+            Shared(self.inputs, self._squares[0]),
+            Shared(self.outputs, self._squares[1]),
+            Shared(self.layer),
+        ]
+
+    def prepare(self, batch: Batch) -> Batch:
+        return batch
 
     def gradients(self, batch: Batch) -> Gradients:
         space, activation = self._workspace, self.settings.activation

@@ -1,14 +1,16 @@
 """SynGCN in plain torch: for GPUs, several layers and Adam, and as the fused engine's reference."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from embedtool.checkpoint import State
-from embedtool.devices import torch_device
+from embedtool.devices import moved, staged, torch_device
 from embedtool.graphs.layer import GatedLayer, aggregate
 from embedtool.graphs.syngcn.batches import Batch
-from embedtool.graphs.syngcn.weights import ADAGRAD_START, Weights
+from embedtool.graphs.syngcn.weights import ADAGRAD_START, Shared, Weights
 from embedtool.graphs.table import Table
 from embedtool.settings import SynGCNSettings
 from embedtool.torch_state import TorchState
@@ -77,11 +79,15 @@ class TorchEngine:
         self.optimizer = torch.optim.Adam(self.model.parameters(), fused=True)
         self.state: State = TorchState(self.optimizer, *self.inputs.tensors(), *self.outputs.tensors())
 
-    def loss(self, batch: Batch) -> Tensor:
-        arrays = (batch.words, batch.sources, batch.targets, batch.types, batch.negatives)
-        words, sources, targets, types, negatives = (
-            torch.as_tensor(a).to(self.device).long() for a in arrays
-        )
+    def shared(self) -> list[Shared]:
+        tables = [Shared(t.values, None if t.is_adam else t.squares) for t in (self.inputs, self.outputs)]
+        return [*tables, *map(Shared, self.model.parameters())]
+
+    def prepare(self, batch: Batch) -> Any:
+        return staged(batch, self.device)
+
+    def loss(self, batch: Any) -> Tensor:
+        words, _, sources, targets, types, negatives, _ = moved(batch, self.device)
         # A node that is no edge's source gets a zero gradient, which Adagrad ignores.
         input_rows, slots = self.inputs.take(words)
         hidden = self.model(
@@ -91,7 +97,7 @@ class TorchEngine:
         true_slots, negative_slots = slots[: batch.predicted], slots[batch.predicted :].view_as(negatives)
         return sampled_softmax(hidden, output_rows, true_slots, negative_slots, batch.group)
 
-    def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> tuple[float, int]:
+    def step(self, batch: Any, decay: float, freeze_inputs: bool) -> tuple[float, int]:
         self.optimizer.zero_grad()
         loss = self.loss(batch)
         loss.backward()

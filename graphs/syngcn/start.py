@@ -1,49 +1,15 @@
-"""SynGCN's vocabulary and first weights."""
-
-from dataclasses import dataclass
+"""SynGCN's first weights."""
 
 import numpy as np
 
-from embedtool.arrays import Array, row_norms
-from embedtool.corpus.encoder import choose_vocabulary, without_long
-from embedtool.errors import EmbedtoolError
-from embedtool.graphs.syngcn.parses import Parses
+from embedtool.arrays import row_norms
+from embedtool.corpus.vocabulary import Vocabulary
 from embedtool.graphs.syngcn.weights import Weights
 from embedtool.resources import check_memory
 from embedtool.run import Trained
 from embedtool.settings import SynGCNSettings
-from embedtool.vectors import Vectors
 
 _TYPICAL_NORM = 3.0  # of word2vec's rows, for which the rates were chosen
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """The start vectors' words in their order, and then the parses' other words by frequency."""
-
-    words: list[str]
-    started: int  # how many words have a start vector
-    counts: Array  # in the parses
-    rows: Array  # the row of each of the parses' words, or -1
-
-
-def choose_words(parses: Parses, start: Vectors | None, settings: SynGCNSettings) -> Vocabulary:
-    known = start.index if start else {}
-    rows = np.array([known.get(word, -1) for word in parses.words], np.int32)
-    if start and (rows < 0).all():
-        raise EmbedtoolError(
-            "The parses and the start vectors have no word in common. Check their language and case, "
-            "or give --init random."
-        )
-    new_counts = without_long(parses.words, np.where(rows < 0, parses.counts, 0), "the parses")
-    new = np.empty(0, np.int64)
-    if not start or new_counts.max() >= settings.min_count:
-        room = None if settings.max_vocab is None else max(settings.max_vocab - len(known), 0)
-        new = choose_vocabulary(new_counts, settings.min_count, room, "the parses")
-    rows[new] = len(known) + np.arange(len(new))
-    counts = np.zeros(len(known) + len(new), np.int64)
-    counts[rows[rows >= 0]] = parses.counts[rows >= 0]
-    return Vocabulary([*known, *(parses.words[word] for word in new)], len(known), counts, rows)
 
 
 def training_scale(start: Trained | None) -> float:

@@ -1,7 +1,7 @@
 """What the two SynGCN engines have in common."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 from embedtool.arrays import Array
 from embedtool.checkpoint import State
@@ -17,10 +17,23 @@ class Weights:
     layers: dict[str, Array] = field(default_factory=dict)  # by parameter name; empty means W = I
 
 
+class Shared(NamedTuple):
+    """Arrays or tensors that training changes in place, and that ranks must keep equal."""
+
+    values: Any  # a row for each word or edge type
+    squares: Any = None  # Adagrad's accumulator of each row
+
+
 class Engine(Protocol):
     state: State
 
-    def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> tuple[float, int]:
+    def prepare(self, batch: Batch) -> Any:
+        """What `step` takes. Another thread may make it ahead."""
+
+    def step(self, batch: Any, decay: float, freeze_inputs: bool) -> tuple[float, int]:
         """Train at `decay` times the first rates. Returns the summed loss and the messages computed."""
 
     def weights(self) -> Weights: ...
+
+    def shared(self) -> list[Shared]:
+        """The input matrix, the output matrix, and then the layers' parameters."""

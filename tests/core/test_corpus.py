@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from embedtool import EmbedtoolError, Word2VecSettings, files
-from embedtool.corpus.encoder import BREAK, Encoder
+from embedtool.corpus.encoder import Encoder
+from embedtool.corpus.tally import BREAK
 from embedtool.corpus.tokenizer import tokenize, word_splitter
 from embedtool.files import find_files
 from embedtool.pipeline.word2vec import encode_corpus

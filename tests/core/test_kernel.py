@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from embedtool.corpus.encoder import BREAK
+from embedtool.corpus.tally import BREAK
 from embedtool.sampling import draw, keep_thresholds, negative_tables
 from embedtool.simd import aligned_rows
 from embedtool.word2vec.kernel import SPARE_ROWS, make_windows, train_negative

@@ -7,8 +7,8 @@ from embedtool.graphs.syngcn.parses import encode_parses
 
 
 def read(path, **settings):
-    parses = encode_parses([path], (), SynGCNSettings(keep_case=True, **settings))
-    return parses.sentences, [parses.words[form] for form in parses.forms], parses.heads.tolist()
+    parses = encode_parses([path], {}, SynGCNSettings(keep_case=True, min_count=1, **settings))
+    return parses.sentences, [parses.vocabulary.words[row] for row in parses.words], parses.heads.tolist()
 
 
 def test_ranges_and_empty_nodes_are_not_words():

@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -26,8 +27,8 @@ def random_trees(random, lengths, word):
 
 
 def batch_of(conllu, settings):
-    parses = encode_parses([write("trees.conllu", conllu)], (), settings)
-    batcher = Batcher(parses, np.arange(len(parses.words), dtype=np.int32), parses.counts, settings)
+    parses = encode_parses([write("trees.conllu", conllu)], {}, replace(settings, min_count=1))
+    batcher = Batcher(parses, settings)
     return batcher.batch(parses.spans, 5), batcher
 
 
@@ -37,7 +38,7 @@ def both_engines(dim, **changes):
     batch, batcher = batch_of(
         random_trees(random, [*range(1, 60), 400], lambda _: f"w{random.zipf(1.2) % 900}"), settings
     )
-    types, words = len(batcher.type_names), len(batcher.parses.words)
+    types, words = len(batcher.type_names), len(batcher.parses.vocabulary.words)
 
     def normal(*shape):
         return (random.normal(size=shape) / np.sqrt(dim)).astype(np.float32)
@@ -66,7 +67,7 @@ def dense(rows, values, shape):
 )
 def test_the_fused_gradients_equal_torchs(dim, changes):
     batch, fused, plain = both_engines(dim, **changes)
-    found, loss = fused.gradients(batch), plain.loss(batch)
+    found, loss = fused.gradients(batch), plain.loss(plain.prepare(batch))
     loss.backward()
     assert found.loss == pytest.approx(loss.item(), rel=1e-4)
     assert found.messages < len(batch.types)
@@ -87,7 +88,7 @@ def test_both_engines_take_the_same_steps():
     batch, fused, plain = both_engines(20)
     for decay in (1, 0.6, 0.3):
         assert fused.step(batch, decay, False)[0] == pytest.approx(
-            plain.step(batch, decay, False)[0], rel=1e-3
+            plain.step(plain.prepare(batch), decay, False)[0], rel=1e-3
         )
     np.testing.assert_allclose(fused.weights().inputs, plain.weights().inputs, atol=2e-3)
     np.testing.assert_allclose(fused.weights().outputs, plain.weights().outputs, atol=2e-3)

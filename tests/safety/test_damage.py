@@ -51,9 +51,9 @@ def corpus(path):
 def parses(path):
     """Kernels index with these numbers unchecked."""
     found = encode_parses(
-        [path], (), embedtool.SynGCNSettings(skip_bad_sentences=path.stat().st_size % 2 == 0)
+        [path], {}, embedtool.SynGCNSettings(min_count=1, skip_bad_sentences=path.stat().st_size % 2 == 0)
     )
-    assert all(0 <= form < len(found.words) for form in found.forms)
+    assert all(row < len(found.vocabulary.words) for row in found.words)
     assert all(0 <= label < len(found.label_names) for label in found.labels)
     for start, end in found.spans:
         assert all(start <= place + found.heads[place] < end for place in range(start, end))

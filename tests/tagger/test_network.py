@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from embedtool.neural.lstm import BiLSTM
 from embedtool.tagger.attention import Attention
 from embedtool.tagger.repeats import repeats
-from embedtool.tagger.sentences import SentenceLayer
+from embedtool.tagger.sentences import SentenceLayer, sentence_numbers
 from embedtool.tagger.settings import ACTIVATIONS
 
 REFERENCE = {
@@ -23,7 +23,7 @@ REFERENCE = {
 
 def losses(network, batch, gold):
     values = []
-    for loss in network.losses(batch, gold):
+    for loss in network.losses(network.collate(batch, gold)):
         loss.backward()
         values.append(loss.item())
     return np.array(values)
@@ -88,5 +88,7 @@ def test_repeats_follow_their_definition():
 
 def test_the_tokens_of_a_sentence_share_its_state():
     tokens = ["a", "b", ".", "c", "!", "d", "e"]
-    states = SentenceLayer(3)(torch.randn(1, 7, 6), torch.ones(1, 7, dtype=torch.bool), [tokens])[0]
+    states = SentenceLayer(3)(
+        torch.randn(1, 7, 6), torch.ones(1, 7, dtype=torch.bool), sentence_numbers(tokens)[None]
+    )[0]
     assert states.unique_consecutive(dim=0, return_counts=True)[1].tolist() == [3, 2, 2]

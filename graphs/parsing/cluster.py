@@ -1,0 +1,129 @@
+"""Parsing on a Ray cluster. Its workers get text and return text, so they need no shared folder."""
+
+import logging
+import socket
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager, redirect_stdout
+from importlib.util import find_spec
+from typing import Any
+from urllib.parse import urlsplit
+
+from embedtool import __version__
+from embedtool.errors import EmbedtoolError, quoted
+from embedtool.graphs.parsing.pieces import Shard
+from embedtool.graphs.parsing.worker import Trial, Workers, try_parser
+from embedtool.settings import ParseSettings
+
+_RETRIES = 10  # of a shard whose worker is lost
+_CONNECT_SECONDS = 10
+
+
+class _Tasks(Executor):
+    def __init__(self, ray: Any, on_gpus: bool) -> None:
+        self._ray, self._references = ray, set[Any]()
+
+        def call(work: Callable[..., Any], *arguments: Any) -> Any:
+            return work(*arguments)
+
+        # Without max_calls, Ray would start a process and load the model anew for each shard on a GPU.
+        self._task = ray.remote(num_cpus=1, num_gpus=int(on_gpus), max_calls=0, max_retries=_RETRIES)(call)
+
+    def submit(self, work: Callable[..., Any], /, *arguments: Any, **options: Any) -> "Future[Any]":
+        """`options` are Ray's."""
+        reference = self._task.options(**options).remote(work, *arguments)
+        self._references.add(reference)
+        future: Future[Any] = reference.future()
+        future.add_done_callback(lambda _: self._references.discard(reference))
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        for reference in list(self._references):
+            self._ray.cancel(reference)
+
+
+def _check_reachable(address: str) -> None:
+    """Ray itself would go on trying for minutes."""
+    if address in ("auto", "local"):
+        return
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        if not (parts.hostname and parts.port):
+            raise ValueError("it is not HOST:PORT")
+        socket.create_connection((parts.hostname, parts.port), _CONNECT_SECONDS).close()
+    except (OSError, ValueError) as error:
+        raise _unreachable(address, error) from error
+
+
+def _unreachable(address: str, error: Exception) -> EmbedtoolError:
+    reason = " ".join(str(error).split())[:300]
+    return EmbedtoolError(
+        f"Cannot join a Ray cluster at {quoted(address)} ({reason}). "
+        "Give --ray the address that `ray start --head` printed."
+    )
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    """A caller's own connection is used as it is, and left open."""
+    if not find_spec("ray"):
+        raise EmbedtoolError("--ray needs the `ray` extra. Install it with: pip install ray")
+    import ray
+
+    is_ours = not ray.is_initialized()
+    with redirect_stdout(sys.stderr):  # Ray prints its warnings, and standard output is kept for results
+        if is_ours:
+            _check_reachable(address)
+            try:
+                ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+            except (ConnectionError, RuntimeError, ValueError, ImportError) as error:
+                raise _unreachable(address, error) from error
+        try:
+            yield ray
+        except ray.exceptions.RayError as error:
+            raise _failure(getattr(error, "cause", error)) from error
+        finally:
+            if is_ours:
+                ray.shutdown()
+
+
+def _failure(cause: BaseException) -> EmbedtoolError:
+    if isinstance(cause, EmbedtoolError):
+        return EmbedtoolError(f"On a Ray worker: {cause}")
+    reason = " ".join(str(cause).split())[-300:]
+    return EmbedtoolError(
+        f"Parsing on Ray failed ({type(cause).__name__}: {reason}). Every node needs embedtool {__version__}, "
+        "the parser and enough memory. The same command keeps the finished shards."
+    )
+
+
+@contextmanager
+def cluster_workers(settings: ParseSettings, sample: Shard, shards: int) -> Iterator[Workers]:
+    """One worker on each node tries the model first, so that a node downloads it once."""
+    with _connected(str(settings.ray)) as ray:
+        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+        nodes = {node["NodeID"]: node["Resources"] for node in ray.nodes() if node["Alive"]}
+        may_use_gpus = settings.parser == "stanza" and settings.device != "cpu"
+        on_gpus = may_use_gpus and any(each.get("GPU") for each in nodes.values())
+        slots = {
+            name: int(min(each.get("CPU", 0), each.get("GPU", 0)) if on_gpus else each.get("CPU", 0))
+            for name, each in nodes.items()
+        }
+        if not any(slots.values()):
+            raise EmbedtoolError("The Ray cluster has no CPUs. Add a node with `ray start`.")
+        with _Tasks(ray, on_gpus) as pool:
+            trying = [
+                pool.submit(
+                    try_parser,
+                    settings,
+                    sample,
+                    scheduling_strategy=NodeAffinitySchedulingStrategy(name, True),
+                )
+                for name, count in slots.items()
+                if count
+            ]
+            trials: list[Trial] = [future.result() for future in trying]
+            count = min(sum(slots.values()), settings.threads or shards, shards)
+            yield Workers(pool, count, count - 1 if settings.threads else 2 * count, trials[0])
