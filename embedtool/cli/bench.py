@@ -1,9 +1,10 @@
-"""Time embedtool against gensim or spaCy on your machine, in alternating runs."""
+"""Time embedtool against gensim, spaCy or itself on your machine, in alternating runs."""
 
 import argparse
 from typing import Any
 
-from embedtool.cli.common import READING, add_command, add_run, add_settings, print_json, settings_from
+from embedtool.cli.common import READING, add_command, add_run, add_settings, given, print_json, settings_from
+from embedtool.cli.eval import add_suites
 from embedtool.errors import EmbedtoolError
 from embedtool.settings import (
     SHARED_WITH_GENSIM,
@@ -51,10 +52,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parsing.add_argument("corpus", nargs="+", metavar="CORPUS", help="raw text")
     add_settings(parsing, ParseSettings, ("model", "lang", "lines", "text_field", "threads", "encoding"))
 
+    scale = add("scale", "A stage's time and memory on a corpus, and on that corpus repeated.")
+    scale.add_argument("stage", choices=["word2vec", "syngcn"])
+    scale.add_argument("paths", nargs="+", metavar="PATH", help="text, or for syngcn CoNLL-U")
+    scale.add_argument("--times", type=int, default=10, metavar="N", help="repetitions (default: 10)")
+    scale.add_argument(
+        "--epochs", type=int, default=argparse.SUPPRESS, metavar="N", help="(default: the stage's)"
+    )
+    add_settings(scale, Word2VecSettings, ("dim", "min_count", "max_vocab", "threads", "encoding"))
+
+    ranks = add("ranks", "SynGCN under torchrun against one process, with a thread each, and their scores.")
+    ranks.add_argument("paths", nargs="*", metavar="PATH", help="CoNLL-U (default: the run's parses)")
+    ranks.add_argument("--ranks", type=int, default=2, metavar="N", help="processes (default: 2)")
+    add_suites(ranks, "simlex")
+    add_run(ranks)
+    add_settings(ranks, SynGCNSettings, ("epochs", "dim", "min_count", "sync_every", "encoding"))
+    add_settings(ranks, EvalSettings, ("analogy_vocab", "data_dir"))
+
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.runs < 1:
-        raise EmbedtoolError(f"--runs must be at least 1, not {arguments.runs}.")
+    for name in ("runs", "times", "ranks"):
+        if (count := getattr(arguments, name, 1)) < 1:
+            raise EmbedtoolError(f"--{name} must be at least 1, not {count}.")
     result = _measure(arguments)
     if arguments.json:
         print_json(result)
@@ -89,6 +108,14 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
     if arguments.benchmark == "syngcn":
         parses = arguments.paths + arguments.parses
         return benchmarks.syngcn(parses, settings_from(SynGCNSettings, arguments), arguments.run, runs)
+    if arguments.benchmark == "scale":
+        changes = given(Word2VecSettings, arguments)
+        return benchmarks.scale(arguments.stage, arguments.paths, changes, arguments.times, runs)
+    if arguments.benchmark == "ranks":
+        changes, suites = given(SynGCNSettings, arguments), arguments.suite or ["simlex"]
+        return benchmarks.ranks(
+            arguments.paths, changes, arguments.ranks, suites, scoring, arguments.run, runs
+        )
     if arguments.benchmark == "eval":
         return benchmarks.analogies(arguments.vectors, scoring, arguments.run, runs)
     return benchmarks.parsing(arguments.corpus, settings_from(ParseSettings, arguments), runs)

@@ -17,7 +17,7 @@ from embedtool.settings import SynGCNSettings, Word2VecSettings
 from embedtool.workers import thread_count
 
 _PRODUCT_SIZE = 2048
-_WARM_UP = "1\ta\t_\t_\t_\t_\t2\tdet\t_\t_\n2\tb\t_\t_\t_\t_\t0\troot\t_\t_\n\n" * 9
+WARM_UP = "1\ta\t_\t_\t_\t_\t2\tdet\t_\t_\n2\tb\t_\t_\t_\t_\t0\troot\t_\t_\n\n" * 9
 
 
 def matrix_product_rate(threads: int) -> float:
@@ -74,7 +74,7 @@ def bench_syngcn(files: list[Path], settings: SynGCNSettings, runs: int) -> dict
             }
 
         epoch(
-            [write_plain([_WARM_UP], folder / "small.conllu")],
+            [write_plain([WARM_UP], folder / "small.conllu")],
             replace(settings, min_count=1, encoding="utf-8"),
         )
         contenders = {

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from embedtool.corpus.sources import read_text
-from embedtool.eval.bench.timing import Figures, alternate, timed_process
+from embedtool.eval.bench.timing import Figures, alternate, speedups, timed_process
 from embedtool.eval.benchmark import Lookup
 from embedtool.eval.compare import score
 from embedtool.eval.store import Store
@@ -82,9 +82,4 @@ def bench_word2vec(
             "gensim": lambda run: scored(time_gensim(corpus, output, seeded(run))),
         }
         result = alternate(contenders, runs)
-    ours, peer = result["embedtool"], result["gensim"]
-    return {
-        **result,
-        "training_speedup": peer["train_seconds"] / ours["train_seconds"],
-        "process_speedup": peer["process_seconds"] / ours["process_seconds"],
-    }
+    return result | speedups(result["embedtool"], result["gensim"])

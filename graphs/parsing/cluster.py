@@ -93,8 +93,8 @@ def _failure(cause: BaseException) -> EmbedtoolError:
         return EmbedtoolError(f"On a Ray worker: {cause}")
     reason = " ".join(str(cause).split())[-300:]
     return EmbedtoolError(
-        f"Parsing on Ray failed ({type(cause).__name__}: {reason}). Every node needs embedtool {__version__}, "
-        "the parser and enough memory. The same command keeps the finished shards."
+        f"Parsing on Ray failed ({type(cause).__name__}: {reason}). Every node needs embedtool "
+        f"{__version__}, the parser and enough memory. The same command keeps the finished shards."
     )
 
 

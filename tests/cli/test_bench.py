@@ -1,7 +1,9 @@
 """That the benchmarks measure and report. How fast anything is has no place in a test."""
 
+import sys
+
 import pytest
-from helpers import random_vectors
+from helpers import random_vectors, write
 
 from embedtool.eval.bench.timing import alternate
 
@@ -43,3 +45,18 @@ def test_parse(cli, text):
         result[side]["tokens_per_second"] * result[side]["process_seconds"] for side in ("embedtool", "spacy")
     ]
     assert tokens == pytest.approx([10_500] * 2)
+
+
+def test_scale_repeats_the_corpus_and_keeps_the_vocabulary(cli, text):
+    write(text, text.read_text() + "rare words\n" * 4)
+    result = cli("bench scale word2vec toy.txt --times 3 --runs 1 -C 8 --json").json
+    once, repeated = result["once"], result["repeated"]
+    assert (repeated["tokens"], repeated["vocabulary"]) == (3 * once["tokens"], once["vocabulary"])
+    assert sys.platform != "linux" or 0 < once["unmapped_mb"] < once["peak_mb"]
+
+
+def test_ranks(cli, parses):
+    write("pairs.txt", "cat dog 9\ncat tea 1\ncar bus 8\nbus soup 2\ntea milk 7\n")
+    result = cli("bench ranks toy.conllu --runs 1 -C 8 --epochs 1 --suite pairs.txt --json").json
+    assert result["one"]["tokens"] == result["ranks"]["tokens"] == 10_500
+    assert all(-1 <= result[side]["pairs.txt"] <= 1 for side in ("one", "ranks"))

@@ -1,0 +1,48 @@
+"""What a rank runs under torchrun: python ranks.py VICTIM CUE ARGUMENT...
+
+It runs the command, and leaves what it read and its last weights in rank-N.npz.
+Rank VICTIM kills itself as it ends round CUE.
+"""
+
+import os
+import signal
+import sys
+
+import numpy as np
+
+from embedtool import checkpoint
+from embedtool.cli import main
+from embedtool.corpus import schedule
+from embedtool.graphs.conllu import ConlluReader
+from embedtool.graphs.syngcn import trainer
+from embedtool.graphs.syngcn.exchange import Exchange
+
+RANK = os.environ["RANK"]
+files, rounds = [], []
+
+
+def reading(reader, path, read=ConlluReader.read):
+    files.append(path.name)
+    return read(reader, path)
+
+
+def settling(exchange, figures, settle=Exchange.settle):
+    rounds.append(figures[-1])
+    if (RANK, str(len(rounds))) == (victim, cue):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return settle(exchange, figures)
+
+
+def training(*arguments, train=trainer._train):
+    weights, history = train(*arguments)
+    arrays = {"inputs": weights.inputs, "outputs": weights.outputs, **weights.layers}
+    np.savez(f"rank-{RANK}.npz", files=files, tokens=rounds, **arrays)
+    return weights, history
+
+
+if __name__ == "__main__":
+    victim, cue, *arguments = sys.argv[1:]
+    ConlluReader.read, Exchange.settle, trainer._train = reading, settling, training
+    checkpoint._is_due = lambda *_: True
+    schedule.PART_TOKENS = 6000
+    sys.exit(main(arguments))
