@@ -75,7 +75,8 @@ def test_two_ranks_train_one_model_from_their_own_shards(cli, shards):
     assert (record["ranks"], done.stderr.count("Stored")) == (2, 1)
     assert vectors.words == Run("alone").vectors("syngcn").words == Vectors.load("out.vec").words
     assert "split" in vectors
-    assert record["losses"][-1] == pytest.approx(alone["losses"][-1], rel=0.1)
+    # Every toy word is frequent, so the ranks' changes are averaged, and the loss falls more slowly.
+    assert record["losses"][-1] == pytest.approx(alone["losses"][-1], rel=0.15)
     assert topic_gap(vectors) > 0.3
 
 

@@ -2,12 +2,14 @@
 
 import json
 import os
+import secrets
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -35,6 +37,7 @@ def cluster():
         # Without this file, a head node asks the clouds' metadata services where it is.
         write(f"{home}/ray_bootstrap_config.yaml", "provider: {type: local}\n")
         env = os.environ | {"HOME": home, "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+        env |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
         flags = f"--head --block --port {port} --node-ip-address 127.0.0.1 --num-cpus 2 --num-gpus 0"
         flags += f" --temp-dir {home} --object-store-memory 100000000"
         flags += " --include-dashboard false --disable-usage-stats"
@@ -46,8 +49,10 @@ def cluster():
             wait_for(lambda: "runtime started" in log.read_text(), head)
             yield head, f"127.0.0.1:{port}", env
         finally:
-            for process in [*head.children(recursive=True), head]:
-                process.kill()
+            print(log.read_text())
+            for process in [*head.children(recursive=True), head] if head.is_running() else []:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
             head.wait()
 
 
