@@ -1,0 +1,86 @@
+"""The manual's examples run as they are printed, and its links lead somewhere."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from gensim.models import KeyedVectors
+from gensim.test.utils import datapath
+from helpers import ROOT, toy_conllu, write
+
+from embedtool import Run, Vectors
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+STAGES = ["word2vec", "syngcn", "semgcn"]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
+INSTALLING = re.compile(r"^(make|source|pip) .*\n", re.M)
+
+
+def follow(page):
+    """Run the page's blocks in order, less the lines that install, and return what they print."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    printed = ""
+    for language, code in BLOCK.findall((ROOT / page).read_text()):
+        command = {"sh": ["bash", "-ec", INSTALLING.sub("", code)], "python": [sys.executable, "-c", code]}
+        done = subprocess.run(
+            command[language], env=os.environ | {"PATH": path}, capture_output=True, text=True, check=False
+        )
+        assert done.returncode == 0, code + done.stderr
+        printed += done.stdout
+    return printed
+
+
+@pytest.fixture
+def news():
+    stories = Path(datapath("lee_background.cor")).read_text().splitlines(keepends=True)
+    return write("corpus.txt", "".join(stories[:100]))
+
+
+@pytest.mark.usefixtures("_spacy_model", "news")
+def test_the_readme():
+    write("parses/toy.conllu", toy_conllu(100))
+    assert "simlex" in follow("README.md")
+    assert list(Run().stages()) == STAGES
+    assert Path("embedtool-run/report.html").is_file()
+    assert Vectors.load("vectors.txt.gz").words == Run().vectors("semgcn").words
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_the_readmes_two_commands_run_the_demo_and_the_tests():
+    commands = re.findall(r"^make .*", (ROOT / "README.md").read_text(), re.M)
+    plans = [
+        subprocess.check_output([*shlex.split(line, comments=True), "-n"], cwd=ROOT) for line in commands
+    ]
+    assert [b"embedtool demo" in plans[0], b"pytest" in plans[1]] == [True, True]
+
+
+@pytest.mark.usefixtures("_spacy_model")
+def test_the_tutorial():
+    assert "(100,) [(" in follow("docs/tutorial.md")
+    assert list(Run().stages()) == list(Run("second-run").stages()) == STAGES
+    assert "troops" in KeyedVectors.load_word2vec_format("vectors.bin", binary=True)
+    assert "my-pairs" in Path("report.html").read_text()
+    scores = json.loads(Path("second-run/scores.json").read_text())["results"]
+    assert [(row["covered"], row["graph_share"]) for row in scores if row["vectors"] == "semgcn"] == [(8, 0)]
+
+
+@pytest.mark.usefixtures("news")
+def test_coming_from_gensim():
+    assert follow("docs/gensim.md").count("('") == 3
+    assert Vectors.load("vectors.bin").words == KeyedVectors.load("vectors.kv").index_to_key
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", BLOCK.sub("", target.read_text()), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
