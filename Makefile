@@ -13,7 +13,7 @@ test: $(VENV)/.dev $(VENV)/.spacy-model
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 # A wheel and the git URL of HEAD, each in a new environment outside the checkout, must run the demo.
 check-install: install

@@ -1,7 +1,7 @@
 """What a rank runs under torchrun: python ranks.py VICTIM CUE ARGUMENT...
 
 It runs the command, and leaves what it read and its last weights in rank-N.npz.
-Rank VICTIM kills itself as it ends round CUE.
+Rank VICTIM kills itself as it ends round CUE, unless torchrun has restarted it.
 """
 
 import os
@@ -28,7 +28,7 @@ def reading(reader, path, read=ConlluReader.read):
 
 def settling(exchange, figures, settle=Exchange.settle):
     rounds.append(figures[-1])
-    if (RANK, str(len(rounds))) == (victim, cue):
+    if (RANK, str(len(rounds)), os.environ["TORCHELASTIC_RESTART_COUNT"]) == (victim, cue, "0"):
         os.kill(os.getpid(), signal.SIGKILL)
     return settle(exchange, figures)
 

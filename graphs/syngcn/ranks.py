@@ -10,6 +10,8 @@ from typing import Any
 
 import torch
 from torch import Tensor, distributed
+from torch.distributed import PrefixStore  # type: ignore[attr-defined]
+from torch.distributed.rendezvous import rendezvous
 
 from embedtool.devices import torch_device
 from embedtool.errors import EmbedtoolError
@@ -71,13 +73,21 @@ def _own_device(name: str) -> torch.device:
     return device
 
 
+def _connect() -> None:
+    """After a restart, torchrun's store still has the dead ranks' addresses. So each try gets new keys."""
+    store, rank, size = next(rendezvous("env://", timeout=_TRAINING_WAIT))
+    attempt = (store.add(f"embedtool/{size}/joined", 1) - 1) // size
+    store = PrefixStore(f"embedtool/{size}/{attempt}", store)
+    distributed.init_process_group("gloo", store=store, rank=rank, world_size=size, timeout=_TRAINING_WAIT)
+    atexit.register(lambda: distributed.is_initialized() and distributed.destroy_process_group())
+
+
 @contextmanager
 def join_ranks(device_name: str) -> Iterator[Ranks]:
     device, level = _own_device(device_name), log.level
     with _talking():
         if not distributed.is_initialized():
-            distributed.init_process_group("gloo", timeout=_TRAINING_WAIT)
-            atexit.register(lambda: distributed.is_initialized() and distributed.destroy_process_group())
+            _connect()
         team = Ranks(device)
     if not team.leads:
         log.setLevel(max(log.getEffectiveLevel(), logging.WARNING))

@@ -30,11 +30,14 @@ def free_port():
         return server.getsockname()[1]
 
 
-def torchrun(command, victim=-1, at_round=0):
+def torchrun(command, victim=-1, at_round=0, restarts=0):
+    return launch(ROOT / "tests/ranks.py", str(victim), str(at_round), *command.split(), restarts=restarts)
+
+
+def launch(*script, restarts=0):
     launcher = f"torch.distributed.run --master-addr 127.0.0.1 --master-port {free_port()} --nproc-per-node 2"
-    script = ["--", ROOT / "tests/ranks.py", str(victim), str(at_round), *command.split()]
     return subprocess.run(
-        [sys.executable, "-m", *launcher.split(), *script],
+        [sys.executable, "-m", *launcher.split(), f"--max-restarts={restarts}", "--", *script],
         env=os.environ | LOOPBACK,
         capture_output=True,
         text=True,
@@ -112,6 +115,27 @@ def test_a_dead_rank_fails_the_job_which_resumes_on_any_number(cli, text, shards
     alone = cli(command).json
     assert alone["losses"][0] == record["losses"][0]
     assert alone["losses"][2] == pytest.approx(record["losses"][2], rel=0.05)
+
+
+def test_torchrun_can_restart_the_job_by_itself(shards):
+    done = torchrun(f"{TRAIN} --parses shards --init random", victim=0, at_round=20, restarts=1)
+    assert done.returncode == 0, done.stderr
+    assert "Resuming" in done.stderr
+    assert len(json.loads(done.stdout)["losses"]) == 3
+    equal_ranks()
+
+
+def test_in_python_every_rank_gets_the_result_and_can_train_again(shards):
+    script = """
+import os, embedtool
+settings = embedtool.SynGCNSettings(dim=16, sample=0, negative=16, epochs=1)
+first = embedtool.train_syngcn("shards", settings, init="random", distributed=True)
+embedtool.train_syngcn("shards", settings, init=first, distributed=True).save(os.environ["RANK"] + ".vec")
+"""
+    done = launch(write("train.py", script))
+    assert done.returncode == 0, done.stderr
+    assert Path("0.vec").read_bytes() == Path("1.vec").read_bytes()
+    assert "cat" in Vectors.load("1.vec")
 
 
 def test_ranks_on_separate_machines_each_say_why_they_stop(shards):
