@@ -20,15 +20,16 @@ from embedtool.word2vec.native import train_native
 
 def encode_corpus(files: list[Path], settings: Word2VecSettings, scratch: Path | None) -> EncodedCorpus:
     encoder = Encoder(word_splitter(settings.tokenized, settings.keep_case), scratch)
-    parsed = dict.fromkeys(path for path in files if is_conllu(path, settings.encoding))
-    texts = [path for path in files if path not in parsed]
+    parsed, texts = list[Path](), list[Path]()
+    for path in files:
+        (parsed if is_conllu(path, settings.encoding) else texts).append(path)
     warn_if_wrapped(texts, settings)
     for path in texts:
         for block in read_text(path, settings):
             encoder.add_text(block)
     if parsed:
         encode_forms(
-            list(parsed), encoder.tally, settings.encoding, settings.keep_case, settings.skip_bad_sentences
+            parsed, encoder.tally, settings.encoding, settings.keep_case, settings.skip_bad_sentences
         )
     return encoder.finish(settings.min_count, settings.max_vocab, name_files(files))
 

@@ -62,6 +62,12 @@ def test_a_longer_tail_takes_no_more_memory(small_pages, name):
     assert peaks[2] < 1.3 * peaks[1]
 
 
+@pytest.mark.parametrize("command", ["word2vec toy.txt", "word2vec toy.conllu"])
+def test_a_file_named_twice_is_read_twice(cli, text, parses, command):
+    once, twice = (cli(command, *command.split()[1:] * more, "--json").json["tokens"] for more in (0, 1))
+    assert twice == 2 * once
+
+
 @pytest.mark.parametrize("count", [0, 2, 5000])
 def test_the_parts_of_an_epoch_hold_each_span_once(count):
     spans = np.arange(2 * count).reshape(-1, 2)
