@@ -1,0 +1,70 @@
+"""Turning text into numbers, a stretch between spaces at a time.
+
+Compiled code cuts the text at ASCII white space and numbers the chunks. Python tokenises each distinct chunk
+once, so Unicode is handled in full at the speed of a byte scanner.
+"""
+
+from array import array
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from embedtool.arrays import Array
+from embedtool.corpus.interner import Interner
+from embedtool.corpus.tally import BREAK
+from embedtool.jit import kernel
+
+_MAX_CACHED_CHUNKS = 2_000_000
+_MAX_CACHED_CHARACTERS = 50_000_000
+
+
+class Chunks:
+    def __init__(self, number_words: Callable[[str], Iterable[int]]) -> None:
+        self._number_words = number_words
+        self.forget()
+
+    def forget(self) -> None:
+        self._chunks = Interner()
+        self._words, self._offsets = array("i"), array("q", [0])
+        self._characters = 0
+
+    def encode(self, data: Array) -> Array:
+        """The numbers of the words of UTF-8 text, with BREAK for each LF."""
+        chunks, new = self._chunks.add(data, *_find_chunks(data))
+        for chunk in new:
+            self._words.extend([BREAK] if chunk == "\n" else self._number_words(chunk))
+            self._offsets.append(len(self._words))
+        self._characters += sum(map(len, new))
+        numbers = _expand(chunks, np.asarray(self._offsets), np.asarray(self._words))
+        if self._chunks.size > _MAX_CACHED_CHUNKS or self._characters > _MAX_CACHED_CHARACTERS:
+            self.forget()
+        return numbers
+
+
+@kernel
+def _find_chunks(data: Array) -> tuple[Array, Array]:
+    """The spans between ASCII white space. Each LF is a span too."""
+    starts, ends = np.empty(len(data), np.int64), np.empty(len(data), np.int64)
+    count = start = 0
+    for position in range(len(data) + 1):
+        byte = data[position] if position < len(data) else 32
+        if byte == 32 or 9 <= byte <= 13:
+            if position > start:
+                starts[count], ends[count] = start, position
+                count += 1
+            if byte == 10:
+                starts[count], ends[count] = position, position + 1
+                count += 1
+            start = position + 1
+    return starts[:count], ends[:count]
+
+
+@kernel
+def _expand(chunks: Array, offsets: Array, words: Array) -> Array:
+    ids = np.empty((offsets[chunks + 1] - offsets[chunks]).sum(), np.int32)
+    count = 0
+    for chunk in chunks:
+        for position in range(offsets[chunk], offsets[chunk + 1]):
+            ids[count] = words[position]
+            count += 1
+    return ids
