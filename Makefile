@@ -1,4 +1,7 @@
-PYTHON ?= python3
+# python3 if it is supported, or else the newest one that is. gensim 4.4 has no build for 3.14.
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
+    $$python -c '$(SUPPORTED)' 2>/dev/null && echo $$python && exit; done; echo python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -27,12 +30,14 @@ check-install: install
 	done
 
 $(VENV)/.installed: setup.cfg constraints.txt
+	@$(PYTHON) -c '$(SUPPORTED)' 2>/dev/null || { \
+	    echo "embedtool needs Python 3.11, 3.12 or 3.13. Install one, or name it: make PYTHON=PATH" >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -q -c constraints.txt -e .
+	$(BIN)/pip install -c constraints.txt -e .
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.installed
-	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	$(BIN)/pip install -c constraints.txt -e '.[dev]'
 	touch $@
 
 # spaCy's English model is not on PyPI. If it cannot be had, the tests that need it skip.
