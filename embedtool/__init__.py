@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from embedtool.errors import EmbedtoolError, UnknownWordError
 from embedtool.pairs.settings import PairSettings
+from embedtool.resources import check_platform as _check_platform
 from embedtool.settings import EvalSettings, ParseSettings, SemGCNSettings, SynGCNSettings, Word2VecSettings
 from embedtool.tagger.settings import TagFileSettings, TaggerSettings
 
@@ -101,6 +102,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in _MODULES:
             raise AttributeError(f"module 'embedtool' has no attribute {name!r}")
+        _check_platform()
         return getattr(import_module(f"embedtool.{_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:

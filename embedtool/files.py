@@ -1,6 +1,5 @@
 """Local files: finding, reading (compressed or not) and writing atomically."""
 
-import fcntl
 import glob
 import hashlib
 import io
@@ -22,6 +21,8 @@ Paths: TypeAlias = PathLike | Iterable[PathLike]
 
 COMPRESSED = (".gz", ".bz2", ".xz")
 RUN_LOCK = ".run.lock"
+PARSER_FILE = "fast-parser.npz"  # a learnt parser, beside its parses
+ENCODING_REMEDY = "If it is text, give its encoding with --encoding (such as cp1252 or utf-16)."
 BLOCK_CHARACTERS = 1 << 21
 
 
@@ -39,7 +40,7 @@ def format_suffix(path: Path) -> str:
 
 
 def find_files(paths: Paths) -> list[Path]:
-    """The files named, and those below the folders named, less hidden files and run folders."""
+    """The files named, and those below the folders named, less hidden files, parsers and run folders."""
     files = []
     for path in as_paths(paths):
         if not path.exists():
@@ -57,7 +58,7 @@ def find_files(paths: Paths) -> list[Path]:
 
 def _walk(folder: Path) -> Iterator[Path]:
     for entry in sorted(folder.iterdir()):
-        if entry.name.startswith("."):
+        if entry.name.startswith(".") or entry.name == PARSER_FILE:
             continue
         if entry.is_file():
             yield entry
@@ -144,8 +145,7 @@ def _check_decoded(text: str, path: Path, line: int, encoding: str) -> None:
 
 
 def _encoding_error(path: Path, line: int, encoding: str) -> EmbedtoolError:
-    remedy = "If it is text, give its encoding with --encoding (such as cp1252 or utf-16)."
-    return line_error(path, line, f"this is not {encoding} text. {remedy}")
+    return line_error(path, line, f"this is not {encoding} text. {ENCODING_REMEDY}")
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
@@ -214,6 +214,8 @@ def remove_partials(path: Path) -> None:
 @contextmanager
 def locking(path: Path, option: str) -> Iterator[None]:
     """Keep other writers out of `path`'s folder. The system drops the lock however the process ends."""
+    import fcntl  # not at the top, so that Windows gets as far as `check_platform`
+
     if path.parent.is_file():
         raise EmbedtoolError(f"{path.parent} is a file. {option} needs a folder.")
     path.parent.mkdir(parents=True, exist_ok=True)

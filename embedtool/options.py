@@ -102,8 +102,10 @@ def _converted(value: Any, kind: Any) -> Any:
         value = value.item()
     if kind is float and type(value) is int:
         return float(value)
-    if kind is str and isinstance(value, os.PathLike):
-        return os.fspath(value)
+    if isinstance(value, os.PathLike) and kind in (str, tuple):
+        return os.fspath(value) if kind is str else (os.fspath(value),)
     if kind is tuple and isinstance(value, str):
         return tuple(comma_separated(value))
-    return tuple(value) if kind is tuple and isinstance(value, list) else value
+    if kind is tuple and isinstance(value, list | tuple):
+        return tuple(_converted(item, str) for item in value)
+    return value

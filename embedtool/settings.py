@@ -87,12 +87,32 @@ class Word2VecSettings(VectorFileSettings, TextSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class ParseSettings(TextSettings):
-    parser: str = option("stanza", "spacy is much faster on a CPU", choices=("stanza", "spacy"))
-    model: str | None = option(None, "the parser's model, by name or as a folder (default: by --lang)")
+    parser: str = option(
+        "auto",
+        "auto is fast for English, and else stanza, which on a large corpus only teaches fast",
+        choices=("auto", "fast", "stanza", "spacy"),
+    )
+    model: str | None = option(
+        None, "a file of the fast parser, or Stanza's or spaCy's model by name or folder (default: by --lang)"
+    )
+    teacher: str | None = option(
+        None, "train the fast parser on a sample that this parser parses", choices=("stanza", "spacy")
+    )
+    treebank: tuple[str, ...] = option((), "train the fast parser on these files or folders of CoNLL-U")
+    tokenized: bool = option(False, "split on white space only (word2vec and the fast parser)")
     lang: str = option("en", "language code")
     shard_size: int = option(250_000, "characters of text in each output file", low=100, high=10**8)
     device: str | None = option(None, "torch device, such as cpu or cuda (Stanza's default: any GPU)")
     ray: str | None = option(None, "parse on the Ray cluster at HOST:PORT, or auto", incidental=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.treebank and (self.teacher or self.model):
+            raise EmbedtoolError("--treebank trains a new model, so leave out --teacher and --model.")
+        if self.parser in ("stanza", "spacy") and (self.teacher or self.treebank):
+            raise EmbedtoolError(
+                f"--teacher and --treebank train the fast parser, so leave out --parser {self.parser}."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 A `Floats` value holds a fixed number of float32 lanes and supports + - * / and negation. LLVM maps
 it to whatever registers the processor has. Positions count elements from the start of a contiguous
-float32 array, and are not checked.
+float32 array, and are not checked. `load` also takes an array of signed integers, which it converts.
 """
 
 import math
@@ -73,7 +73,10 @@ def _as_vector(context: Any, builder: Any, value: Any, kind: Any, wanted: Floats
 def _loader(kind: Floats) -> Any:
     def load(typing: Any, array: Any, position: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return builder.load(_address(context, builder, signature, arguments, kind.llvm), align=4)
+            stored = ir.VectorType(context.get_data_type(array.dtype), kind.lanes)
+            address = _address(context, builder, signature, arguments, stored)
+            vector = builder.load(address, align=array.dtype.bitwidth // 8)
+            return builder.sitofp(vector, kind.llvm) if isinstance(array.dtype, types.Integer) else vector
 
         return kind(array, position), generate
 

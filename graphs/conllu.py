@@ -41,12 +41,18 @@ class ConlluReader:
     """Reads any number of files. `number_form` turns each distinct form into the id that stands for it."""
 
     def __init__(
-        self, number_form: Callable[[str], int], encoding: str, *, skip_bad: bool, need_heads: bool = True
+        self,
+        number_form: Callable[[str], int],
+        encoding: str,
+        *,
+        skip_bad: bool,
+        need_heads: bool = True,
+        remedy: str = "Correct it, or give --skip-bad-sentences.",
     ) -> None:
         self.labels: list[str] = []
         self.skipped = 0
         self._number_form, self._encoding = number_form, encoding
-        self._skip_bad, self._need_heads = skip_bad, need_heads
+        self._skip_bad, self._need_heads, self._remedy = skip_bad, need_heads, remedy
         self._labels = Interner()
         self.forget_forms()
 
@@ -60,8 +66,7 @@ class ConlluReader:
             data = np.frombuffer(text.replace("\n\ufeff", "\n").encode(), np.uint8)
             words, bad, line, problem = _scan(data, self._need_heads)
             if bad and not self._skip_bad:
-                remedy = "Correct it, or give --skip-bad-sentences."
-                raise line_error(path, first_line + line, f"{_PROBLEMS[problem]}. {remedy}")
+                raise line_error(path, first_line + line, f"{_PROBLEMS[problem]}. {self._remedy}")
             if bad and not skipped:
                 first_problem = line_error(path, first_line + line, _PROBLEMS[problem])
             skipped += bad

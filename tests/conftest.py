@@ -88,8 +88,10 @@ def _spacy_model():
     )
 
 
-@pytest.fixture(params=["stanza", "spacy"])
+@pytest.fixture(params=["fast", "stanza", "spacy"])
 def parser_flags(request):
+    if request.param == "fast":
+        return []
     if request.param == "spacy":
         request.getfixturevalue("_spacy_model")
         return ["--parser", "spacy"]

@@ -4,6 +4,7 @@ import itertools
 import random
 from pathlib import Path
 
+import conllu
 import numpy as np
 
 from embedtool import Vectors
@@ -64,6 +65,31 @@ def tree_conllu(forms, heads, labels):
     return (
         "".join(f"{n}\t{form}\t_\t_\t_\t_\t{head}\t{label}\t_\t_\n" for n, (form, head, label) in rows) + "\n"
     )
+
+
+def shards(folder):
+    return {path.name: path.read_text() for path in sorted(Path(folder).glob("*.conllu"))}
+
+
+def checked_trees(text):
+    """The sentences, once the conllu package has read them and found each to be one tree."""
+    sentences = conllu.parse(text)
+    for sentence in sentences:
+        reached = [word["id"] for word in sentence if word["head"] == 0]
+        assert len(reached) == 1
+        for head in reached:
+            reached += [word["id"] for word in sentence if word["head"] == head]
+        assert sorted(reached) == list(range(1, len(sentence) + 1))
+        assert all(word["form"].strip() for word in sentence)
+    return sentences
+
+
+def trees(folder):
+    return checked_trees("".join(shards(folder).values()))
+
+
+def letters(text):
+    return "".join(text.split())
 
 
 def mean_cosine(vectors, pairs):

@@ -14,6 +14,7 @@ from embedtool import __version__
 from embedtool.cli.common import add_command
 from embedtool.errors import EmbedtoolError
 from embedtool.progress import log
+from embedtool.resources import check_platform
 from embedtool.terminal import printable
 
 _COMMANDS = (
@@ -56,6 +57,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        check_platform()
+    except EmbedtoolError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
     # torch's threads wait by spinning, which stalls training whenever another program takes a core.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     arguments = build_parser().parse_args(argv)

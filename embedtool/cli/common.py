@@ -30,7 +30,7 @@ _METAVARS: dict[Any, str] = {
     "contextual": "NAME_OR_DIR",
     "data_dir": "DIR",
     "lexicon": "RELATION=FILE",
-    "model": "NAME_OR_DIR",
+    "model": "NAME_OR_PATH",
     "ray": "ADDRESS",
     "wordnet": "DIR",
 }
@@ -92,6 +92,8 @@ def _flag_options(setting: "Field[Any]") -> dict[str, Any]:
         default = ",".join(setting.default) if isinstance(setting.default, tuple) else setting.default
         text += f" (default: {default})"
     metavar = _METAVARS.get(setting.name) or _METAVARS.get(value)
+    if setting.name == "treebank":
+        return {"help": text, "action": "extend", "nargs": "+", "metavar": "PATH"}
     if value is tuple:
         return {"help": text, "action": "extend", "type": comma_separated, "metavar": metavar}
     return {"help": text, "type": value, "choices": choices, "metavar": None if choices else metavar}

@@ -30,6 +30,12 @@ def token_offsets(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _ANY_TOKEN.finditer(text)]
 
 
+def all_tokens(text: str) -> list[str]:
+    """The words, numbers and signs of `text`, as they are spelt there."""
+    tokens: list[str] = _ANY_TOKEN.findall(text)
+    return tokens
+
+
 def tokenize(text: str) -> list[str]:
     """The words and numbers of `text`, in their plain spelling, without punctuation."""
     words: list[str] = _TOKEN.findall(plain(text.replace("\N{SOFT HYPHEN}", "")))

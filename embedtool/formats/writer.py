@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from embedtool.vectors import Vectors
 
 _BY_SUFFIX = {".bin": "word2vec-bin", ".npz": "npz", ".kv": "gensim", ".tsv": "projector"}
+_SPACE_SEPARATED = ("word2vec", "word2vec-bin", "glove", "tagger")
+_SPACE = re.compile(r"\s")
 
 # Keys that would not come back as they were written, here or in the format's own consumer.
 _UNWRITABLE = {
@@ -31,8 +33,35 @@ _UNWRITABLE = {
 }
 
 
+def _format_of(path: Path, format: str | None) -> str:
+    return format or _BY_SUFFIX.get(format_suffix(path), "word2vec")
+
+
+def _with_rows(vectors: "Vectors", rows: dict[str, int]) -> "Vectors":
+    kept = list(rows.values())
+    return type(vectors)(
+        list(rows), vectors.matrix[kept], None if vectors.counts is None else vectors.counts[kept]
+    )
+
+
+def without_spaces(vectors: "Vectors", path: Path, format: str | None) -> "Vectors":
+    """With `_` for a space in a key, if a space ends the key in that format. The first of two alike stays."""
+    spaced = [word for word in vectors.words if _SPACE.search(word)]
+    if not spaced or _format_of(path, format) not in _SPACE_SEPARATED:
+        return vectors
+    rows: dict[str, int] = {}
+    for row, word in enumerate(vectors.words):
+        rows.setdefault(_SPACE.sub("_", word), row)
+    lost = len(vectors) - len(rows)
+    log.warning(
+        f"In {path}, `_` stands for the space in {len(spaced):,} keys, such as {quoted(spaced[0])}."
+        + f" {lost:,} keys are left out, since a more frequent one is then spelt alike." * (lost > 0)
+    )
+    return _with_rows(vectors, rows)
+
+
 def write_vectors(vectors: "Vectors", path: Path, format: str | None, skip_unwritable: bool) -> None:
-    format = format or _BY_SUFFIX.get(format_suffix(path), "word2vec")
+    format = _format_of(path, format)
     if format not in FORMATS:
         raise EmbedtoolError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
     vectors = _writable(vectors, format, skip_unwritable)
@@ -76,10 +105,8 @@ def _writable(vectors: "Vectors", format: str, skip: bool) -> "Vectors":
             f"Left out {len(bad)} keys that the {format} format cannot hold, such as {quoted(bad[0])}."
         )
         left_out = set(bad)
-        rows = [row for row, word in enumerate(vectors.words) if word not in left_out]
-        counts = None if vectors.counts is None else vectors.counts[rows]
-        kept = type(vectors)([vectors.words[row] for row in rows], vectors.matrix[rows], counts)
-        return _writable(kept, format, skip)
+        rows = {word: row for row, word in enumerate(vectors.words) if word not in left_out}
+        return _writable(_with_rows(vectors, rows), format, skip)
     if format == "word2vec" and (spaced := [word for word in vectors.words if " " in word]):
         log.warning(
             f"{len(spaced)} keys hold a space, such as {quoted(spaced[0])}. gensim cannot read those."

@@ -14,12 +14,13 @@ from embedtool.eval.results import Evaluation
 from embedtool.eval.store import Store
 from embedtool.eval.suites import SUITES, resolve_names
 from embedtool.files import Paths, check_writable, find_files, fingerprint, write_json
+from embedtool.formats.writer import without_spaces
 from embedtool.graphs.lexicon import read_lexicon
+from embedtool.graphs.parsing.choice import is_english
 from embedtool.graphs.parsing.folder import find_parses
 from embedtool.graphs.semgcn.graph import EmptyGraphError
 from embedtool.options import Settings
 from embedtool.pipeline.evaluation import evaluate
-from embedtool.pipeline.lookup import export
 from embedtool.pipeline.parsing import parse
 from embedtool.pipeline.semgcn import train_semgcn
 from embedtool.pipeline.stages import RunLike, check_device
@@ -139,12 +140,12 @@ class _Builder:
 
     def export(self) -> None:
         stage, format = self._stages[-1], self.settings.export.format
-        self._step(
-            "export",
-            [self._version(stage), format],
-            lambda: export(stage, output=self.vectors, format=format, run=self.run),
-            [self.vectors],
-        )
+
+        def work() -> None:
+            without_spaces(self.run.vectors(stage), self.vectors, format).save(self.vectors, format)
+            log.info(f"Wrote {stage} to {self.vectors}.")
+
+        self._step("export", [self._version(stage), format], work, [self.vectors])
 
     def evaluate(self) -> Evaluation | None:
         settings, scores = self.settings.eval, self.run.path / "scores.json"
@@ -168,7 +169,7 @@ class _Builder:
 
     @property
     def _is_english(self) -> bool:
-        return self.language.lower() in ("en", "english")
+        return is_english(self.language)
 
     @property
     def _stages(self) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 from embedtool.corpus.sources import is_conllu
 from embedtool.errors import EmbedtoolError
 from embedtool.files import PathLike, Paths, find_files, fingerprint
+from embedtool.graphs.parsing.choice import CHOICE, stored, with_full_paths
 from embedtool.graphs.parsing.folder import find_parses, read_record
 from embedtool.graphs.parsing.job import parse_corpus
 from embedtool.pipeline.stages import RunLike, as_run, scratch_folder
@@ -51,10 +52,7 @@ def run_parses(run: Run | None, settings: ParseSettings | None) -> list[Path]:
         raise EmbedtoolError("SynGCN needs parses. Give files of CoNLL-U, or `run`.")
     noted = run._manifest().get("parses")
     if noted and not noted["follows_corpus"] and (run.path / noted["folder"]).is_dir():
-        if settings and _parser_choice(vars(settings)) not in (
-            _parser_choice(noted["settings"]),
-            _DEFAULT_CHOICE,
-        ):
+        if settings and not _agrees(settings, stored(noted["settings"])):
             log.warning(
                 "The run has parses already, so the parser's options are unused. See `embedtool parse`."
             )
@@ -84,11 +82,17 @@ def _digests(inputs: list[dict[str, Any]]) -> list[str]:
     return [file["sha256"] for file in inputs]
 
 
-def _parser_choice(settings: dict[str, Any]) -> dict[str, Any]:
-    return {name: settings[name] for name in ("parser", "model", "lang", "shard_size")}
+def _parser_choice(settings: ParseSettings) -> dict[str, Any]:
+    return {name: getattr(settings, name) for name in (*CHOICE, "lang", "shard_size")}
 
 
-_DEFAULT_CHOICE = _parser_choice(vars(ParseSettings()))
+_DEFAULT_CHOICE = _parser_choice(ParseSettings())
+
+
+def _agrees(settings: ParseSettings, used: ParseSettings) -> bool:
+    """Whether each of the parser's options is left at its default, or is as it was used."""
+    given, before = _parser_choice(with_full_paths(settings)), _parser_choice(used)
+    return all(value in (_DEFAULT_CHOICE[name], before[name]) for name, value in given.items())
 
 
 def _inherit(settings: ParseSettings, corpus: dict[str, Any], earlier: dict[str, Any]) -> ParseSettings:
@@ -96,9 +100,9 @@ def _inherit(settings: ParseSettings, corpus: dict[str, Any], earlier: dict[str,
     defaults = {setting.name: setting.default for setting in fields(ParseSettings)}
     changes = {
         name: corpus[name]
-        for name in ("lines", "text_field", "encoding")
+        for name in ("lines", "text_field", "encoding", "tokenized")
         if getattr(settings, name) == defaults[name]
     }
-    if earlier and _parser_choice(vars(settings)) == _DEFAULT_CHOICE:
-        changes |= _parser_choice(earlier)
+    if earlier and _parser_choice(settings) == _DEFAULT_CHOICE:
+        changes |= _parser_choice(stored(earlier))
     return replace(settings, **changes)

@@ -1,10 +1,10 @@
 """The demo."""
 
 from embedtool.config import BuildSettings
+from embedtool.corpus.sample import paragraphs
 from embedtool.errors import EmbedtoolError
 from embedtool.eval.suites import BUNDLED
 from embedtool.files import write_text
-from embedtool.graphs.sample import sample_conllu
 from embedtool.pipeline.building import Build, build
 from embedtool.pipeline.stages import RunLike
 from embedtool.progress import log
@@ -13,19 +13,19 @@ from embedtool.settings import DEMO_RUN
 
 
 def demo(*, run: RunLike = DEMO_RUN, seed: int = 1, threads: int | None = None) -> Build:
-    """`build` on a small sample of Wikipedia that is parsed already. It needs no network."""
+    """`build` on a small sample of Wikipedia. It needs no network."""
     folder = run if isinstance(run, Run) else Run(run)
     settings = BuildSettings.from_config(
         seed=seed, threads=threads, suite=BUNDLED, epochs=30, syngcn={"epochs": 5, "learning_rate": 0.05}
     )
-    corpus = folder.path / "wikipedia-sample.conllu"
-    if folder.stages() and not corpus.exists():
+    corpus = folder.path / "wikipedia-sample.txt"
+    if folder.stages() and not any(corpus.with_suffix(suffix).exists() for suffix in (".txt", ".conllu")):
         raise EmbedtoolError(
             f"{folder.path} holds your own results, which the demo would replace. Name another --run."
         )
     log.info("Reading the Wikipedia sample that comes with gensim. A first run also compiles the kernels.")
     with folder._locked():
-        write_text(corpus, sample_conllu())
+        write_text(corpus, "".join(f"{paragraph}\n" for paragraph in paragraphs()))
         result = build(corpus, settings, run=folder)
     log.warning(
         f"So small a corpus ({folder.record('word2vec')['tokens']:,} tokens) gives weak vectors: "

@@ -1,1 +1,1 @@
-"""From raw text to shards of CoNLL-U, with Stanza or spaCy."""
+"""From raw text to shards of CoNLL-U, with the fast parser, Stanza or spaCy."""

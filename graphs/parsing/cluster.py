@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,7 +14,7 @@ from urllib.parse import urlsplit
 from embedtool import __version__
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.graphs.parsing.pieces import Shard
-from embedtool.graphs.parsing.worker import Trial, Workers, try_parser
+from embedtool.graphs.parsing.worker import Trial, Workers, parse_shard, try_parser
 from embedtool.settings import ParseSettings
 
 _RETRIES = 10  # of a shard whose worker is lost
@@ -126,4 +127,5 @@ def cluster_workers(settings: ParseSettings, sample: Shard, shards: int) -> Iter
             ]
             trials: list[Trial] = [future.result() for future in trying]
             count = min(sum(slots.values()), settings.threads or shards, shards)
-            yield Workers(pool, count, count - 1 if settings.threads else 2 * count, trials[0])
+            ahead = count - 1 if settings.threads else 2 * count
+            yield Workers(settings, pool, partial(parse_shard, settings), count, ahead, trials[0])

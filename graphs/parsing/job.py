@@ -2,24 +2,29 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, replace
-from functools import partial
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from embedtool.corpus.sources import is_conllu, warn_if_wrapped
 from embedtool.errors import EmbedtoolError
-from embedtool.files import fingerprint, locking, name_files, write_text
+from embedtool.files import PARSER_FILE, fingerprint, locking, writing
+from embedtool.graphs.parsing import learning
+from embedtool.graphs.parsing.choice import stored, teacher_of
 from embedtool.graphs.parsing.cluster import cluster_workers
-from embedtool.graphs.parsing.folder import read_record, shard_files, shard_path, write_record
+from embedtool.graphs.parsing.fast.model import Model
+from embedtool.graphs.parsing.folder import shard_files, shard_path, write_record
 from embedtool.graphs.parsing.pieces import Shard, read_shards
-from embedtool.graphs.parsing.worker import Workers, local_workers, parse_shard
+from embedtool.graphs.parsing.plan import plan
+from embedtool.graphs.parsing.worker import Workers, local_workers
 from embedtool.progress import duration, log, progress
 from embedtool.settings import ParseSettings
 from embedtool.workers import bounded_map
 
 _LONG_SECONDS = 120
+_STANZA_SECONDS = 600  # beyond which `auto` lets Stanza only teach
 _COUNTS = ("tokens", "sentences", "splits")
 
 
@@ -32,95 +37,129 @@ def parse_corpus(files: list[Path], folder: Path, settings: ParseSettings) -> di
         raise EmbedtoolError(f"{parsed[0]} is CoNLL-U, not raw text. Give it to `embedtool syngcn --parses`.")
     warn_if_wrapped(files, settings)
     with locking(folder / ".lock", "-o"):
-        record = _plan(files, folder, settings)
+        record = plan(files, folder, settings)
         if len(record["done"]) < record["shards"]:
-            _parse_remaining(files, folder, settings, record)
+            _Job(files, folder, record).run()
         else:
-            log.info(f"The parses in {folder} are up to date.")
+            log.info(
+                f"The parses in {folder} are up to date. They are by --parser {record['settings']['parser']}."
+            )
     totals = {name: sum(shard[name] for shard in record["done"]) for name in _COUNTS}
     if totals["splits"]:
         log.warning(f"Overlong sentences were split, at {totals['splits']:,} places in all.")
     return {**{key: value for key, value in record.items() if key != "done"}, **totals}
 
 
-def _recipe(record: dict[str, Any]) -> list[Any]:
-    """All that the shards depend on."""
-    names = ("parser", "model", "lang", "shard_size", "lines", "text_field", "encoding")
-    return [*(record["settings"][name] for name in names), *(file["sha256"] for file in record["inputs"])]
+@dataclass
+class _Job:
+    files: list[Path]
+    folder: Path
+    record: dict[str, Any]
+    has_begun: bool = False
 
+    @property
+    def settings(self) -> ParseSettings:
+        return stored(self.record["settings"])
 
-def _plan(files: list[Path], folder: Path, settings: ParseSettings) -> dict[str, Any]:
-    """The record to go on from. Reading all the text now also finds bad input before any is parsed."""
-    record = {"settings": asdict(settings), "inputs": [fingerprint(path) for path in files]}
-    earlier = read_record(folder)
-    if earlier and _recipe(earlier) == _recipe(record):
-        for number, shard in enumerate(earlier["done"]):
-            path = shard_path(folder, number)
-            if not path.is_file() or path.stat().st_size != shard["bytes"]:
-                return {**earlier, **record, "done": earlier["done"][:number]}
-        return {**earlier, **record}
-    if not earlier and shard_files(folder):
-        raise EmbedtoolError(
-            f"{folder} holds shards that embedtool did not write. Name another folder with -o."
-        )
-    sizes = [shard.characters for shard in read_shards(files, settings)]
-    if not sizes:
-        raise EmbedtoolError(f"{name_files(files)} is empty: there is no text to parse. Check the path.")
-    return {**record, "shards": len(sizes), "characters": sum(sizes), "parse_seconds": 0.0, "done": []}
+    def run(self) -> None:
+        settings = self.settings
+        if settings.parser == "auto" or (settings.teacher and not self._has_learnt()):
+            with self._workers(teacher_of(settings)) as workers:
+                if settings.parser == "auto" and workers.seconds(self._characters_left) <= _STANZA_SECONDS:
+                    self.record["settings"] = asdict(teacher_of(settings))
+                    self._parse(workers)
+                    return
+                if settings.parser == "auto":
+                    log.info(
+                        f"Stanza would take {duration(workers.seconds(self._characters_left))}, so it only "
+                        "teaches. --parser stanza makes it parse everything."
+                    )
+                    settings = replace(settings, parser="fast", teacher="stanza")
+                    self.record["settings"] = asdict(settings)
+                shards = read_shards(self.files, settings)
+                self._keep(learning.learn_from_teacher(shards, self.record["characters"], workers, settings))
+        elif settings.treebank and not self._has_learnt():
+            self._keep(learning.learn_from_treebank(settings))
+        if settings.teacher or settings.treebank:  # a cluster's nodes do not have the new file
+            settings = replace(
+                settings, model=str(self.folder / PARSER_FILE), teacher=None, treebank=(), ray=None
+            )
+        with self._workers(settings) as workers:
+            self._parse(workers)
 
+    def _has_learnt(self) -> bool:
+        path = self.folder / PARSER_FILE
+        return path.is_file() and fingerprint(path)["sha256"] == self.record.get("learnt", {}).get("sha256")
 
-def _parse_remaining(
-    files: list[Path], folder: Path, settings: ParseSettings, record: dict[str, Any]
-) -> None:
-    done = record["done"]
-    characters = record["characters"] - sum(shard["characters"] for shard in done)
+    def _keep(self, model: Model) -> None:
+        path = self.folder / PARSER_FILE
+        self._begin()
+        model.save(path)
+        self.record["learnt"] = {**fingerprint(path), **model.about}
+        write_record(self.folder, self.record)
+        log.info(f"Saved the parser. To use it again, give --model {path}.")
 
-    def remaining() -> Iterator[Shard]:
-        return islice(read_shards(files, settings), len(done), None)
+    @property
+    def _characters_left(self) -> int:
+        return int(self.record["characters"] - sum(shard["characters"] for shard in self.record["done"]))
 
-    start = local_workers
-    if settings.ray:
-        start = cluster_workers
-        if settings.model and Path(settings.model).is_dir():  # its workers have another working folder
-            settings = replace(settings, model=str(Path(settings.model).resolve()))
-    with start(settings, next(remaining()), record["shards"] - len(done)) as workers:
-        _announce(characters, workers, settings)
+    def _shards_left(self) -> Iterator[Shard]:
+        return islice(read_shards(self.files, self.settings), len(self.record["done"]), None)
+
+    def _workers(self, settings: ParseSettings) -> AbstractContextManager[Workers]:
+        start = local_workers
+        if settings.ray:
+            start = cluster_workers
+            if settings.model and Path(settings.model).is_dir():  # its workers have another working folder
+                settings = replace(settings, model=str(Path(settings.model).resolve()))
+        return start(settings, next(self._shards_left()), self.record["shards"] - len(self.record["done"]))
+
+    def _parse(self, workers: Workers) -> None:
+        record, done = self.record, self.record["done"]
+        _announce(self._characters_left, workers)
         record["language"] = workers.trial.language
-        # Only now, with the input read and the model loaded, are earlier parses given up.
-        _begin(folder, record)
-        with progress("Parsing", characters, "characters") as advance:
+        self._begin()
+        with progress("Parsing", self._characters_left, "characters") as advance:
             started = time.perf_counter() - record["parse_seconds"]
-            for parsed in bounded_map(
-                workers.pool, partial(parse_shard, settings), remaining(), workers.ahead
+            for conllu, counts in bounded_map(
+                workers.pool, workers.parse, self._shards_left(), workers.ahead
             ):
-                path = shard_path(folder, len(done))
-                write_text(path, parsed.conllu)
-                done.append({**parsed.counts, "characters": parsed.characters, "bytes": path.stat().st_size})
+                with writing(shard_path(self.folder, len(done))) as file:
+                    file.write(conllu)
+                done.append({**counts, "bytes": len(conllu)})
                 record["parse_seconds"] = time.perf_counter() - started
-                write_record(folder, record)
-                advance(parsed.characters)
+                write_record(self.folder, record)
+                advance(counts["characters"])
+
+    def _begin(self) -> None:
+        """Earlier parses are given up only now, with the input read and the model at hand."""
+        if self.has_begun:
+            return
+        self.has_begun = True
+        kept = {shard_path(self.folder, number) for number in range(len(self.record["done"]))}
+        outdated = set(shard_files(self.folder)) - kept
+        if kept:
+            log.info(f"Resuming at shard {len(kept) + 1} of {self.record['shards']}.")
+        elif outdated:
+            log.info(f"Replacing the parses in {self.folder}.")
+        write_record(self.folder, self.record)
+        for path in [*outdated, *self.folder.glob(".*.partial")]:
+            path.unlink()
 
 
-def _announce(characters: int, workers: Workers, settings: ParseSettings) -> None:
-    size, trial = workers.size, workers.trial
-    seconds = characters / (trial.characters_per_second * size)
+def _announce(characters: int, workers: Workers) -> None:
+    size, trial, settings, seconds = (
+        workers.size,
+        workers.trial,
+        workers.settings,
+        workers.seconds(characters),
+    )
     kind = f"{'GPU' if trial.on_gpu else 'core'}{'s' * (size > 1)}"
     where = f"{size} {kind} of the cluster" if settings.ray else f"{size} {kind}"
-    message = f"Parsing with {settings.parser} on {where} will take about {duration(max(seconds, 1))}."
+    name = "the fast parser" if settings.parser == "fast" else settings.parser
+    message = f"Parsing with {name} on {where} will take about {duration(seconds)}."
     if seconds > _LONG_SECONDS:
         message += " If it is stopped, the same command resumes it."
-        if settings.parser == "stanza" and not trial.on_gpu:
-            message += " On a CPU, --parser spacy is the faster choice."
+    if seconds > _STANZA_SECONDS and settings.parser != "fast":
+        message += f" --teacher {settings.parser}, in place of --parser, is much faster."
     log.info(message)
-
-
-def _begin(folder: Path, record: dict[str, Any]) -> None:
-    kept = {shard_path(folder, number) for number in range(len(record["done"]))}
-    outdated = set(shard_files(folder)) - kept
-    if kept:
-        log.info(f"Resuming at shard {len(kept) + 1} of {record['shards']}.")
-    elif outdated:
-        log.info(f"Replacing the parses in {folder}.")
-    write_record(folder, record)
-    for path in [*outdated, *folder.glob(".*.partial")]:
-        path.unlink()

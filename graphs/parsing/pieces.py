@@ -39,13 +39,30 @@ def read_shards(files: list[Path], settings: ParseSettings) -> Iterator[Shard]:
         yield shard
 
 
+def spread_sample(shards: Iterable[Shard], share: float) -> Iterator[str]:
+    """Pieces from all over the corpus, with that share of its characters."""
+    owed = 0.0
+    for piece in (piece for shard in shards for piece in shard.pieces):
+        if owed >= 0:
+            yield piece
+            owed -= len(piece)
+        owed += share * len(piece)
+
+
+def cleaned(line: str) -> str:
+    """With composed accents, single spaces between its words, and no control characters."""
+    if "  " in line or not line.isprintable():  # no white space but the plain space is printable
+        line = " ".join(_CONTROLS.sub(" ", line).replace("\N{SOFT HYPHEN}", "").split())
+    return unicodedata.normalize("NFC", line.strip())
+
+
 def _pieces(blocks: Iterable[str]) -> Iterator[tuple[str, bool]]:
     """Paragraphs or parts of long ones, with single spaces, and whether each stops inside a sentence."""
     pending = ""
     for block in blocks:
-        lines = (pending + " " + _CONTROLS.sub(" ", block).replace("\N{SOFT HYPHEN}", "")).split("\n")
+        lines = (pending + " " + block).split("\n")
         for number, line in enumerate(lines, 1):
-            text, start = unicodedata.normalize("NFC", " ".join(line.split())), 0
+            text, start = cleaned(line), 0
             # The last line goes on in the next block, so only cuts that its rest can't change are made.
             reserve = 0 if number < len(lines) else 2 * MAX_PIECE_CHARACTERS
             while len(text) - start > reserve:

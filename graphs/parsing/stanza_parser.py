@@ -4,30 +4,41 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import requests
 import stanza
+from stanza.models.common.utils import default_device
+from stanza.pipeline.core import UnsupportedProcessorError
 from stanza.resources.common import DEFAULT_MODEL_DIR
 
 from embedtool.devices import torch_device
 from embedtool.errors import EmbedtoolError
-from embedtool.graphs.parsing.parser import Word
+from embedtool.graphs.parsing.parser import Teacher, Word, token_texts
 from embedtool.settings import ParseSettings
 
 MAX_SENTENCE_WORDS = 400  # the parser's memory grows with the square of this
 _PROCESSORS = "tokenize,pos,lemma,depparse"  # Stanza adds mwt for the languages that need it
+_SPLITTING = ("tokenize", "mwt")
+_CPU_BATCHES = {"depparse_batch_size": 1000, "pos_batch_maximum_tokens": 1000}  # words; 5000 suit a GPU
+_DOWNLOAD_ERRORS = (requests.RequestException, ConnectionError, TimeoutError)
 
 
 def _load(settings: ParseSettings) -> Any:
     is_folder = settings.model is not None and Path(settings.model).is_dir()
+    device = str(torch_device(settings.device)) if settings.device else default_device()
     options = {
         "dir": settings.model if is_folder else DEFAULT_MODEL_DIR,
         "package": "default" if is_folder else settings.model or "default",
         "processors": _PROCESSORS,
-        "device": settings.device and str(torch_device(settings.device)),
+        "device": device,
+        "logging_level": "CRITICAL",
+        **(_CPU_BATCHES if device == "cpu" else {}),
     }
     # Stanza raises a dozen kinds of exception for a missing or damaged model.
     try:
-        return stanza.Pipeline(settings.lang, download_method=None, logging_level="CRITICAL", **options)
+        return stanza.Pipeline(settings.lang, download_method=None, **options)
     except Exception as error:
+        if not isinstance(error, FileNotFoundError) or isinstance(error, UnsupportedProcessorError):
+            raise _load_error(settings, options["dir"], error) from error
         if is_folder:
             raise EmbedtoolError(
                 f"{settings.model} holds no Stanza parser for --lang {settings.lang} ({_reason(error)}). "
@@ -35,55 +46,84 @@ def _load(settings: ParseSettings) -> Any:
             ) from error
     print(f"Downloading Stanza's {settings.lang} model to {DEFAULT_MODEL_DIR}.", file=sys.stderr)
     try:
-        return stanza.Pipeline(settings.lang, logging_level="CRITICAL", **options)
+        return stanza.Pipeline(settings.lang, **options)
     except Exception as error:
+        if not isinstance(error, _DOWNLOAD_ERRORS):
+            raise _load_error(settings, options["dir"], error) from error
         raise EmbedtoolError(
-            f"Cannot get Stanza's model for --lang {settings.lang} ({_reason(error)}). When online, run "
+            f"Cannot download Stanza's model for --lang {settings.lang} ({_reason(error)}). When online, run "
             f"""`python -c "import stanza; stanza.download('{settings.lang}', model_dir='DIR')"` """
-            "and give --model DIR; or use --parser spacy."
+            "and give --model DIR; or use --parser spacy, --teacher spacy or --treebank."
         ) from error
 
 
+def _lacking(processor: str, settings: ParseSettings) -> EmbedtoolError:
+    return EmbedtoolError(
+        f"Stanza's model {settings.model or 'default'} for --lang {settings.lang} has no {processor} "
+        "processor, so it cannot parse. Name another with --model, or give --treebank."
+    )
+
+
+def _load_error(settings: ParseSettings, folder: object, error: Exception) -> EmbedtoolError:
+    if isinstance(error, UnsupportedProcessorError):
+        return _lacking(error.processor, settings)
+    if isinstance(error, MemoryError) or "memory" in str(error).lower():
+        remedy = "Close other programs, or give fewer --threads or another --device."
+    else:
+        remedy = "Check --lang and --model. If a file there is damaged, delete it and get it again."
+    return EmbedtoolError(
+        f"Stanza cannot load its model for --lang {settings.lang} from {folder} ({_reason(error)}). {remedy}"
+    )
+
+
 def _reason(error: Exception) -> str:
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:160]}"
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
 
 
-class StanzaParser:
+class StanzaParser(Teacher):
     def __init__(self, settings: ParseSettings) -> None:
         self._nlp = _load(settings)
-        self.language: str = self._nlp.processors["tokenize"].config["lang"]
+        # Stanza passes over a processor that the package lacks.
+        if missing := [name for name in ("tokenize", "depparse") if name not in self._nlp.processors]:
+            raise _lacking(missing[0], settings)
+        self.language = self._nlp.processors["tokenize"].config["lang"]
         self.on_gpu = str(self._nlp.device) != "cpu"
+
+    def _split(self, pieces: list[str]) -> list[list[tuple[str, str]]]:
+        text = "\n\n".join(pieces) + "\n"
+        stages = [stage for stage in _SPLITTING if stage in self._nlp.processors]
+        sentences = (_forms(sentence, text) for sentence in self._nlp(text, processors=stages).sentences)
+        return list(filter(None, sentences))
+
+    def segment(self, pieces: list[str]) -> list[str]:
+        return [" ".join(form for form, _ in sentence) for sentence in self._split(pieces)]
 
     def parse(self, pieces: list[str]) -> tuple[list[list[Word]], int]:
         """Tokenising comes first and alone, so that an overlong sentence is cut before it is parsed."""
-        text, stages = "\n\n".join(pieces), list(self._nlp.processors)
-        splitting = [stage for stage in stages if stage in ("tokenize", "mwt")]
-        whole = [_forms(sentence, text) for sentence in self._nlp(text, processors=splitting).sentences]
+        whole = self._split(pieces)
         parts = [
             forms[first : first + MAX_SENTENCE_WORDS]
             for forms in whole
             for first in range(0, len(forms), MAX_SENTENCE_WORDS)
         ]
-        rows = [
-            [{"id": number, "text": form[:100]} for number, form in enumerate(forms, 1)] for forms in parts
-        ]
-        document = self._nlp(stanza.Document(rows), processors=[s for s in stages if s not in splitting])
+        rows = [[{"id": n, "text": form[:100]} for n, (form, _) in enumerate(forms, 1)] for forms in parts]
+        stages = [stage for stage in self._nlp.processors if stage not in _SPLITTING]
         sentences = [
             [
-                Word(form, word.lemma, word.upos, word.xpos, word.feats, word.head, word.deprel)
-                for form, word in zip(forms, sentence.words, strict=True)
+                Word(form, word.lemma, word.upos, word.xpos, word.feats, word.head, word.deprel, text)
+                for (form, text), word in zip(forms, sentence.words, strict=True)
             ]
-            for forms, sentence in zip(parts, document.sentences, strict=True)
+            for forms, sentence in zip(parts, self._nlp(stanza.Document(rows), stages).sentences, strict=True)
         ]
         return sentences, len(parts) - len(whole)
 
 
-def _forms(sentence: Any, text: str) -> list[str]:
-    """Stanza replaces a very long token by <UNK>, so a token of one word is taken from the text."""
-    forms = []
+def _forms(sentence: Any, text: str) -> list[tuple[str, str]]:
+    """Each word's form and text. Stanza replaces a very long token by <UNK>, so its own text is not used."""
+    found: list[tuple[str, str]] = []
     for token in sentence.tokens:
-        is_single = len(token.words) == 1
-        forms += (
-            [text[token.start_char : token.end_char]] if is_single else [word.text for word in token.words]
-        )
-    return [" ".join(form.split()) for form in forms if form.strip()]
+        spelt, after = " ".join(text[token.start_char : token.end_char].split()), text[token.end_char]
+        forms = [spelt] if len(token.words) == 1 else [" ".join(word.text.split()) for word in token.words]
+        if forms := list(filter(None, forms)):
+            found += zip(forms, token_texts(spelt, forms, after if after.isspace() else ""), strict=True)
+    return found

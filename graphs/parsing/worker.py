@@ -1,31 +1,31 @@
-"""The processes that parse. They only return text, so one that outlives a killed job can harm nothing."""
+"""The threads or processes that parse. They only return text, so one that outlives a job harms nothing."""
 
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, contextmanager
-from functools import cache
-from typing import NamedTuple
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple, TypeAlias
 
 from embedtool.errors import EmbedtoolError
-from embedtool.graphs.parsing.parser import Parser, to_conllu
+from embedtool.graphs.parsing.choice import model_file
+from embedtool.graphs.parsing.fast.model import ENGLISH, Model
+from embedtool.graphs.parsing.fast.parser import FastParser
+from embedtool.graphs.parsing.parser import Parser, Teacher, Word
 from embedtool.graphs.parsing.pieces import Shard
-from embedtool.resources import memory_bytes
+from embedtool.resources import spare_bytes
 from embedtool.settings import ParseSettings
-from embedtool.workers import thread_count
+from embedtool.workers import thread_count, thread_pool
+
+ParsedShard: TypeAlias = tuple[bytes, dict[str, int]]  # CoNLL-U, and its counts
 
 _WORKER_BYTES = {"stanza": 2_000_000_000, "spacy": 500_000_000}
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-
-
-class Parsed(NamedTuple):
-    conllu: str
-    characters: int
-    counts: dict[str, int]
 
 
 class Trial(NamedTuple):
@@ -35,25 +35,41 @@ class Trial(NamedTuple):
 
 
 class Workers(NamedTuple):
+    settings: ParseSettings
     pool: Executor
+    parse: Callable[[Shard], ParsedShard]  # for the pool to call
     size: int
     ahead: int  # shards to hand out beyond the one that is awaited
     trial: Trial
 
+    def seconds(self, characters: int) -> float:
+        return max(characters / (self.trial.characters_per_second * self.size), 1)
+
 
 @contextmanager
 def local_workers(settings: ParseSettings, sample: Shard, shards: int) -> Iterator[Workers]:
-    """One worker tries the model first, so that it is downloaded once. A GPU gets only that worker."""
-    room = max(memory_bytes() // _WORKER_BYTES[settings.parser], 1)
-    size = min(thread_count(settings.threads), shards, room)
+    """The fast parser runs in threads. Stanza and spaCy need processes, also when they only find its words.
+
+    One process tries the model first, so that it is downloaded once. A GPU gets only that process.
+    """
+    size, library = min(thread_count(settings.threads), shards), settings.parser
+    if settings.parser == "fast":
+        model = _fast_model(settings)
+        if not (segmenter := _segmenter(model, settings)):
+            parser = FastParser(model, settings.tokenized)
+            with thread_pool(size) as pool:
+                yield Workers(settings, pool, partial(_parse, parser), size, 2 * size, _try(parser, sample))
+            return
+        library = segmenter.parser
+    size = min(size, max(spare_bytes() // _WORKER_BYTES[library], 1))
     with ExitStack() as pools:
-        pool = pools.enter_context(_worker_pool(1 if settings.parser == "stanza" else size))
+        pool = pools.enter_context(_worker_pool(1 if library == "stanza" else size))
         trial = pool.submit(try_parser, settings, sample).result()
         size = 1 if trial.on_gpu else size
-        if settings.parser == "stanza" and size > 1:
+        if library == "stanza" and size > 1:
             pools.close()
             pool = pools.enter_context(_worker_pool(size))
-        yield Workers(pool, size, 2 * size, trial)
+        yield Workers(settings, pool, partial(parse_shard, settings), size, 2 * size, trial)
 
 
 @contextmanager
@@ -84,8 +100,16 @@ def _start(parent: int) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
+def _fast_model(settings: ParseSettings) -> Model:
+    return Model.load(model_file(settings) or ENGLISH)
+
+
+def _segmenter(model: Model, settings: ParseSettings) -> ParseSettings | None:
+    return replace(settings, **model.segmenter) if model.segmenter and not settings.tokenized else None
+
+
 @cache
-def _parser(settings: ParseSettings) -> Parser:
+def _teacher(settings: ParseSettings) -> Teacher:
     if settings.parser == "spacy":
         from embedtool.graphs.parsing.spacy_parser import SpacyParser
 
@@ -95,24 +119,44 @@ def _parser(settings: ParseSettings) -> Parser:
     return StanzaParser(settings)
 
 
-def try_parser(settings: ParseSettings, shard: Shard) -> Trial:
-    """Get the model, and time it on ever more of `shard` until that takes a noticeable while."""
-    parser, count = _parser(settings), 1
-    parser.parse(["Ready."])
-    while True:
-        pieces, started = shard.pieces[:count], time.perf_counter()
-        parser.parse(pieces)
-        seconds = time.perf_counter() - started
-        if seconds > 0.3 or count >= len(shard.pieces):
-            return Trial(parser.language, parser.on_gpu, sum(map(len, pieces)) / seconds)
+@cache
+def _parser(settings: ParseSettings) -> Parser:
+    if settings.parser != "fast":
+        return _teacher(settings)
+    model = _fast_model(settings)
+    segmenter = _segmenter(model, settings)
+    return FastParser(model, settings.tokenized, _teacher(segmenter) if segmenter else None)
+
+
+def _try(parser: Parser, shard: Shard) -> Trial:
+    """Time the parser on ever more of `shard`, until that takes a noticeable while."""
+
+    def seconds(pieces: list[str]) -> float:
+        started = time.perf_counter()
+        parser.conllu(pieces)
+        return time.perf_counter() - started
+
+    count = 1
+    parser.conllu(["Ready."])
+    while (first := seconds(pieces := shard.pieces[:count])) < 0.3 and count < len(shard.pieces):
         count *= 3
+    best = min(first, seconds(pieces))  # the first may have compiled a kernel
+    return Trial(parser.language, parser.on_gpu, sum(map(len, pieces)) / best)
 
 
-def parse_shard(settings: ParseSettings, shard: Shard) -> Parsed:
-    sentences, splits = _parser(settings).parse(shard.pieces)
-    counts = {
-        "tokens": sum(map(len, sentences)),
-        "sentences": len(sentences),
-        "splits": splits + shard.splits,
-    }
-    return Parsed(to_conllu(sentences), shard.characters, counts)
+def _parse(parser: Parser, shard: Shard) -> ParsedShard:
+    conllu, tokens, sentences, splits = parser.conllu(shard.pieces)
+    counts = {"tokens": tokens, "sentences": sentences, "splits": splits + shard.splits}
+    return conllu, {**counts, "characters": shard.characters}
+
+
+def try_parser(settings: ParseSettings, shard: Shard) -> Trial:
+    return _try(_parser(settings), shard)
+
+
+def parse_shard(settings: ParseSettings, shard: Shard) -> ParsedShard:
+    return _parse(_parser(settings), shard)
+
+
+def parse_lesson(settings: ParseSettings, pieces: list[str]) -> list[list[Word]]:
+    return _teacher(settings).lesson(pieces)

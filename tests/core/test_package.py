@@ -31,3 +31,16 @@ def test_help_imports_no_numerical_library():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert not {"numpy", "numba", "torch", "gensim", "nltk", "stanza"} & set(modules)
+
+
+def test_native_windows_gets_a_message():
+    code = """
+import sys, argparse, rich_argparse, shutil, subprocess, tempfile
+sys.platform = "win32"
+sys.modules.update(fcntl=None, resource=None)
+from embedtool.cli import main
+sys.exit(main(["demo"]))
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert done.returncode == 1
+    assert done.stderr.startswith("error: embedtool does not run on native Windows")

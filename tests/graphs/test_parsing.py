@@ -1,36 +1,19 @@
+import json
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
-import conllu
+import psutil
 import pytest
-from helpers import CASES, TREE, snapshot, toy_sentences, toy_text, write
+from helpers import CASES, TREE, letters, shards, snapshot, toy_sentences, toy_text, trees, write
 
-from embedtool import ParseSettings, files
-from embedtool.graphs.parsing.pieces import MAX_PIECE_CHARACTERS, read_shards
-
-
-def shards(folder):
-    return {path.name: path.read_text() for path in sorted(Path(folder).glob("*.conllu"))}
-
-
-def trees(folder):
-    """The sentences, once the conllu package has read them and found each to be one tree."""
-    sentences = conllu.parse("".join(shards(folder).values()))
-    for sentence in sentences:
-        reached = [word["id"] for word in sentence if word["head"] == 0]
-        assert len(reached) == 1
-        for head in reached:
-            reached += [word["id"] for word in sentence if word["head"] == head]
-        assert sorted(reached) == list(range(1, len(sentence) + 1))
-        assert all(word["form"].strip() for word in sentence)
-    return sentences
-
-
-def letters(text):
-    return "".join(text.split())
+from embedtool import EmbedtoolError, ParseSettings, files
+from embedtool.graphs.parsing import worker
+from embedtool.graphs.parsing.pieces import MAX_PIECE_CHARACTERS, Shard, read_shards
 
 
 def test_pieces_are_bounded_lose_nothing_and_ignore_block_boundaries(monkeypatch):
@@ -118,6 +101,35 @@ def test_bare_parses_parses_the_runs_corpus_once(cli, stanza_model):
 def test_a_model_that_cannot_be_had_names_the_remedy(cli, text, monkeypatch, tmp_path, closed_port):
     monkeypatch.setenv("STANZA_RESOURCES_DIR", str(tmp_path / "models"))
     monkeypatch.setenv("STANZA_RESOURCES_URL", f"http://127.0.0.1:{closed_port}")
-    message = cli("parse toy.txt", status=1).err
+    message = cli("parse toy.txt --parser stanza", status=1).err
     assert "stanza.download('en'" in message
     assert "--parser spacy" in message
+
+
+def test_stanza_names_a_missing_parser_and_a_damaged_file(stanza_model):
+    from embedtool.graphs.parsing import stanza_parser
+
+    folder = Path(shutil.copytree(stanza_model, "models"))
+    settings = ParseSettings(parser="stanza", model=folder, device="cpu")
+    assert stanza_parser.StanzaParser(settings)._nlp.processors["depparse"].config["batch_size"] == 1000
+
+    write(folder / "en/depparse/tiny.pt", "cut short")
+    with pytest.raises(EmbedtoolError, match=r"cannot load its model .* damaged"):
+        stanza_parser.StanzaParser(settings)
+
+    resources = json.loads((folder / "resources.json").read_text())
+    for holder in (resources["en"]["packages"]["default"], resources["en"]):  # the package, then the language
+        del holder["depparse"]
+        write(folder / "resources.json", json.dumps(resources))
+        with pytest.raises(EmbedtoolError, match="no depparse processor"):
+            stanza_parser.StanzaParser(settings)
+
+
+@pytest.mark.parametrize(("available", "size"), [(1e9, 1), (6e9, 2), (8e9, 3), (99e9, 4)])
+def test_stanza_gets_as_many_workers_as_the_available_memory_holds(monkeypatch, available, size):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=available))
+    monkeypatch.setattr("embedtool.resources.memory_bytes", lambda: 128e9)
+    monkeypatch.setattr(worker, "_worker_pool", worker.thread_pool)
+    monkeypatch.setattr(worker, "try_parser", lambda *_: worker.Trial("en", False, 1.0))
+    with worker.local_workers(ParseSettings(parser="stanza", threads=4), Shard(), 9) as workers:
+        assert workers.size == size

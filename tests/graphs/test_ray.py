@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from helpers import toy_text, write
+from helpers import shards, toy_text, write
 
 pytest.importorskip("ray", reason="needs the ray extra")
 
@@ -62,10 +62,6 @@ def start(cluster, arguments):
     return subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
-def shards(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).glob("*.conllu")}
-
-
 def busy_workers(head):
     titles = {process: " ".join(process.cmdline()) for process in head.children(recursive=True)}
     return [process for process, title in titles.items() if title.startswith("ray::") and "call" in title]
@@ -90,6 +86,13 @@ def test_a_lost_workers_shard_is_redone_and_a_stopped_job_resumes(cli, cluster, 
     with start(cluster, [*arguments, "-o", "alone", "--threads", "1"]) as job:
         assert f"Resuming at shard {alone['shards'] - 1} " in job.communicate(timeout=180)[1]
     assert shards("alone") == shards("cluster")
+
+
+def test_the_fast_parser_writes_the_same_shards_on_a_cluster(cli, cluster, text):
+    cli("parse toy.txt --shard-size 9000 -o alone")
+    with start(cluster, ["parse", "toy.txt", "--shard-size", "9000", "-o", "cluster"]) as job:
+        assert "fast parser on 2 cores of the cluster" in job.communicate(timeout=180)[1]
+    assert shards("cluster") == shards("alone")
 
 
 def test_a_workers_error_is_one_message(cluster, text):

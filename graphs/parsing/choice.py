@@ -1,0 +1,80 @@
+"""Which parser and which model the settings stand for."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from embedtool.errors import EmbedtoolError
+from embedtool.files import PARSER_FILE
+from embedtool.settings import ParseSettings
+
+CHOICE = ("parser", "model", "teacher", "treebank")
+
+
+def is_english(language: str) -> bool:
+    return language.lower() in ("en", "english")
+
+
+def model_file(settings: ParseSettings) -> Path | None:
+    """The fast parser's model, if `model` names one. Stanza's and spaCy's are packages or folders."""
+    if not settings.model:
+        return None
+    path = Path(settings.model)
+    if (path / PARSER_FILE).is_file():
+        return path / PARSER_FILE
+    return path if path.is_file() or path.suffix == ".npz" else None
+
+
+def with_full_paths(settings: ParseSettings) -> ParseSettings:
+    """So that a later command finds the fast parser's files from any working folder."""
+    file, treebank = model_file(settings), tuple(str(Path(path).resolve()) for path in settings.treebank)
+    return replace(settings, model=str(file.resolve()) if file else settings.model, treebank=treebank)
+
+
+def resolved(settings: ParseSettings) -> ParseSettings:
+    """`auto` is left only where it means Stanza, if time allows."""
+    file, learns = model_file(settings), settings.teacher or settings.treebank
+    if file and (learns or settings.parser in ("stanza", "spacy")):
+        raise EmbedtoolError(
+            f"--model {settings.model} is a file, so it can only be the fast parser's. To parse with it, "
+            "leave out --parser, --teacher and --treebank. Stanza's and spaCy's models are names or folders."
+        )
+    if settings.parser in ("stanza", "spacy"):
+        return settings
+    if file or learns or (not settings.model and is_english(settings.lang)):
+        return replace(with_full_paths(settings), parser="fast")
+    if settings.parser == "fast" and settings.model:
+        raise EmbedtoolError(
+            f"--model {settings.model} is no file of the fast parser. Check the path. If it is a model of "
+            "Stanza's or spaCy's to learn from, add --teacher stanza or --teacher spacy."
+        )
+    if settings.parser == "fast":
+        raise EmbedtoolError(
+            f"The fast parser comes with English alone. For --lang {settings.lang}, give --teacher stanza, "
+            "--teacher spacy, --treebank PATH, or --model with a file that one of those wrote."
+        )
+    return settings
+
+
+def stored(settings: dict[str, Any]) -> ParseSettings:
+    """A record's settings. Those that it lacks have their defaults."""
+    return ParseSettings(**settings)
+
+
+def as_before(settings: ParseSettings, earlier: dict[str, Any]) -> ParseSettings | None:
+    """`auto` is content with the parser of an earlier job, unless the settings ask for another model."""
+    before = stored(earlier["settings"])
+    if settings.parser != "auto" or settings.teacher or settings.treebank:
+        return None
+    if settings.model not in (None, before.model):
+        return None
+    # Whoever stops a slow job and then drops --parser wants the fast one. Without `teacher` among its
+    # settings, a job is of a release whose default was Stanza, and the same command must resume it.
+    was_stopped = len(earlier["done"]) < earlier["shards"] and "teacher" in earlier["settings"]
+    if was_stopped and resolved(settings).parser == "fast":
+        return None
+    return replace(settings, **{name: getattr(before, name) for name in CHOICE})
+
+
+def teacher_of(settings: ParseSettings) -> ParseSettings:
+    return replace(settings, parser=settings.teacher or "stanza", teacher=None)

@@ -1,0 +1,80 @@
+"""From pieces of text to CoNLL-U, with no Python object for a token."""
+
+import numpy as np
+
+from embedtool.arrays import Array
+from embedtool.graphs.parsing.fast.model import Model
+from embedtool.graphs.parsing.fast.tokens import TokenReader
+from embedtool.graphs.parsing.parser import Parsed, Teacher
+from embedtool.jit import inlined, kernel
+
+_NO_TAGS = np.frombuffer(b"\t_\t_\t_\t_\t", np.uint8)
+_TAB, _LF, _ZERO = b"\t\n0"
+
+
+class FastParser:
+    """Threads may share one, unless a `segmenter` finds its words."""
+
+    def __init__(self, model: Model, tokenized: bool, segmenter: Teacher | None = None) -> None:
+        self.language, self._model, self._segmenter = model.language, model, segmenter
+        self.on_gpu = segmenter is not None and segmenter.on_gpu
+        self._reader = TokenReader(tokenized or segmenter is not None)
+        endings = [f"\t{label}\t_\t_\n".encode() for label in ("root", *model.labels)]
+        self._endings = np.frombuffer(b"".join(endings), np.uint8)
+        self._offsets = np.cumsum([0, *map(len, endings)])
+
+    def conllu(self, pieces: list[str]) -> Parsed:
+        lines = self._segmenter.segment(pieces) if self._segmenter else pieces
+        data = np.frombuffer(("\n".join(lines) + "\n").encode(), np.uint8)
+        tokens = self._reader.read(data)
+        sentences = self._model.split(tokens)
+        heads, labels = self._model.parse(tokens.rows, sentences)
+        text = _write(
+            data, tokens.starts, tokens.lengths, sentences, heads, labels, self._endings, self._offsets
+        )
+        return Parsed(text.tobytes(), len(heads), len(sentences), 0)
+
+
+@inlined
+def _copy(text: Array, at: int, source: Array, start: int, end: int) -> int:
+    for offset in range(end - start):
+        text[np.uint64(at + offset)] = source[np.uint64(start + offset)]
+    return at + end - start
+
+
+@inlined
+def _number(text: Array, at: int, value: int) -> int:
+    end, power = at + 1, 10
+    while power <= value:
+        end, power = end + 1, power * 10
+    for position in range(end - 1, at - 1, -1):
+        text[position], value = _ZERO + value % 10, value // 10
+    return end
+
+
+@kernel
+def _write(
+    data: Array,
+    starts: Array,
+    lengths: Array,
+    sentences: Array,
+    heads: Array,
+    labels: Array,
+    endings: Array,
+    offsets: Array,
+) -> Array:
+    """A label's ending is the rest of its line. The root's comes first."""
+    room = 2 * 10 + 2 + len(_NO_TAGS) + np.diff(offsets).max()  # two numbers, a tab and a blank line
+    text, at = np.empty(len(data) + room * len(starts), np.uint8), 0
+    for sentence in range(len(sentences)):
+        first = sentences[sentence, 0]
+        for token in range(first, sentences[sentence, 1]):
+            at = _number(text, at, token - first + 1)
+            text[at] = _TAB
+            at = _copy(text, at + 1, data, starts[token], starts[token] + lengths[token])
+            at = _copy(text, at, _NO_TAGS, 0, len(_NO_TAGS))
+            at = _number(text, at, token + heads[token] - first + 1 if heads[token] else 0)
+            at = _copy(text, at, endings, offsets[labels[token] + 1], offsets[labels[token] + 2])
+        text[at] = _LF
+        at += 1
+    return text[:at]
