@@ -48,7 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_run(analogies)
     add_settings(analogies, EvalSettings, ("analogy_vocab", "threads", *READING))
 
-    parsing = add("parse", "Parsing with --parser spacy against bare spaCy.")
+    parsing = add("parse", "The fast parser against bare spaCy, in tokens a second.")
     parsing.add_argument("corpus", nargs="+", metavar="CORPUS", help="raw text")
     add_settings(parsing, ParseSettings, ("model", "lang", "lines", "text_field", "threads", "encoding"))
 

@@ -39,12 +39,16 @@ def test_eval(cli):
 
 
 @pytest.mark.usefixtures("_spacy_model")
-def test_parse(cli, text):
+def test_parse(cli, text, monkeypatch):
+    monkeypatch.setattr("embedtool.eval.bench.parsing._SLICE_CHARACTERS", text.stat().st_size / 10)
     result = cli("bench parse toy.txt --runs 1 --json").json
     tokens = [
         result[side]["tokens_per_second"] * result[side]["process_seconds"] for side in ("embedtool", "spacy")
     ]
-    assert tokens == pytest.approx([10_500] * 2)
+    assert tokens == [pytest.approx(10_500), pytest.approx(1050, rel=0.1)]
+    assert (
+        result["speedup"] == result["embedtool"]["tokens_per_second"] / result["spacy"]["tokens_per_second"]
+    )
 
 
 def test_scale_repeats_the_corpus_and_keeps_the_vocabulary(cli, text):
