@@ -7,7 +7,7 @@ from typing import Any
 
 from embedtool.corpus.sources import CONLLU_SUFFIXES
 from embedtool.errors import EmbedtoolError
-from embedtool.files import Paths, as_paths, find_files, format_suffix, write_json
+from embedtool.files import Paths, as_paths, find_files, format_suffix, write_text
 
 FORMAT_VERSION = 1
 RECORD = ".parse.json"
@@ -36,7 +36,8 @@ def read_record(folder: Path) -> dict[str, Any] | None:
 
 
 def write_record(folder: Path, record: dict[str, Any]) -> None:
-    write_json(folder / RECORD, {"format_version": FORMAT_VERSION, **record})
+    """On one line, since indenting is ten times slower and this follows each shard."""
+    write_text(folder / RECORD, json.dumps({"format_version": FORMAT_VERSION, **record}) + "\n")
 
 
 def find_parses(paths: Paths) -> list[Path]:

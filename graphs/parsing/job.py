@@ -25,6 +25,7 @@ from embedtool.workers import bounded_map
 
 _LONG_SECONDS = 120
 _STANZA_SECONDS = 600  # beyond which `auto` lets Stanza only teach
+_RECORDED_SINGLY = 1000  # shards. The record grows with them, so it is then written ever less often
 _COUNTS = ("tokens", "sentences", "splits")
 
 
@@ -128,7 +129,8 @@ class _Job:
                     file.write(conllu)
                 done.append({**counts, "bytes": len(conllu)})
                 record["parse_seconds"] = time.perf_counter() - started
-                write_record(self.folder, record)
+                if len(done) % (len(done) // _RECORDED_SINGLY + 1) == 0 or len(done) == record["shards"]:
+                    write_record(self.folder, record)
                 advance(counts["characters"])
 
     def _begin(self) -> None:
