@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
-from helpers import ROOT, toy_conllu, write
+from helpers import ROOT, write
 
 from embedtool import Run, Vectors
 
@@ -42,13 +42,20 @@ def news():
     return write("corpus.txt", "".join(stories[:100]))
 
 
-@pytest.mark.usefixtures("_spacy_model", "news")
+@pytest.mark.usefixtures("news")
 def test_the_readme():
-    write("parses/toy.conllu", toy_conllu(100))
     assert "simlex" in follow("README.md")
     assert list(Run().stages()) == STAGES
     assert Path("embedtool-run/report.html").is_file()
     assert Vectors.load("vectors.txt.gz").words == Run().vectors("semgcn").words
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_make_says_which_python_it_needs(tmp_path):
+    command = ["make", "demo", "PYTHON=false", f"VENV={tmp_path / 'env'}"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert done.returncode != 0
+    assert "needs Python 3.11, 3.12 or 3.13" in done.stderr
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")
@@ -60,7 +67,6 @@ def test_the_readmes_two_commands_run_the_demo_and_the_tests():
     assert [b"embedtool demo" in plans[0], b"pytest" in plans[1]] == [True, True]
 
 
-@pytest.mark.usefixtures("_spacy_model")
 def test_the_tutorial():
     assert "(100,) [(" in follow("docs/tutorial.md")
     assert list(Run().stages()) == list(Run("second-run").stages()) == STAGES
