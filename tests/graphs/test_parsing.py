@@ -63,7 +63,8 @@ def test_spacy_on_hard_wrapped_prose(cli):
 
 
 def test_a_killed_job_resumes_and_ends_with_the_same_parses(cli, parser_flags):
-    arguments = ["parse", str(write("text", toy_text(1200))), "--shard-size", "600", *parser_flags]
+    count = 600 if parser_flags else 12_000  # enough for the kill to come before the end
+    arguments = ["parse", str(write("text", toy_text(count))), "--shard-size", "600", *parser_flags]
     cli("", *arguments, "-o", "unbroken", "--threads", "2")
     command = [sys.executable, "-m", "embedtool", *arguments, "-o", "killed", "--threads", "1"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
