@@ -3,29 +3,34 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from embedtool.compute.resources import check_platform as _check_platform
 from embedtool.errors import EmbedtoolError, UnknownWordError
-from embedtool.pairs.settings import PairSettings
-from embedtool.resources import check_platform as _check_platform
-from embedtool.settings import EvalSettings, ParseSettings, SemGCNSettings, SynGCNSettings, Word2VecSettings
-from embedtool.tagger.settings import TagFileSettings, TaggerSettings
+from embedtool.settings.stages import (
+    EvalSettings,
+    ParseSettings,
+    SemGCNSettings,
+    SynGCNSettings,
+    Word2VecSettings,
+)
+from embedtool.settings.tasks import PairSettings, TagFileSettings, TaggerSettings
 
 if TYPE_CHECKING:
-    from embedtool.config import BuildSettings, OutputSettings
     from embedtool.eval.results import Evaluation
     from embedtool.pairs.model import PairRanker
     from embedtool.pipeline.building import Build, build
     from embedtool.pipeline.comparison import compare_taggers
     from embedtool.pipeline.crossval import crossval_pairs
+    from embedtool.pipeline.demonstration import demo
     from embedtool.pipeline.evaluation import evaluate
-    from embedtool.pipeline.lookup import export, similar
     from embedtool.pipeline.pairs import predict_pairs, score_pairs, train_pairs
     from embedtool.pipeline.parsing import parse
-    from embedtool.pipeline.sample import demo
+    from embedtool.pipeline.queries import export, similar
     from embedtool.pipeline.semgcn import train_semgcn
     from embedtool.pipeline.syngcn import train_syngcn
     from embedtool.pipeline.tagging import predict_tags, score_tags, train_tagger
     from embedtool.pipeline.word2vec import train_word2vec
-    from embedtool.run import Run
+    from embedtool.runs.folder import Run
+    from embedtool.settings.build import BuildSettings, OutputSettings
     from embedtool.tagger.model import Tagger
     from embedtool.vectors import Vectors
 
@@ -71,25 +76,25 @@ __all__ = [
 # Imported on first use, so that `import embedtool` and `--help` load no numerical library.
 _MODULES = {
     "Build": "pipeline.building",
-    "BuildSettings": "config",
-    "OutputSettings": "config",
+    "BuildSettings": "settings.build",
+    "OutputSettings": "settings.build",
     "Evaluation": "eval.results",
     "PairRanker": "pairs.model",
-    "Run": "run",
+    "Run": "runs.folder",
     "Tagger": "tagger.model",
     "Vectors": "vectors",
     "build": "pipeline.building",
     "compare_taggers": "pipeline.comparison",
     "crossval_pairs": "pipeline.crossval",
-    "demo": "pipeline.sample",
+    "demo": "pipeline.demonstration",
     "evaluate": "pipeline.evaluation",
-    "export": "pipeline.lookup",
+    "export": "pipeline.queries",
     "parse": "pipeline.parsing",
     "predict_pairs": "pipeline.pairs",
     "predict_tags": "pipeline.tagging",
     "score_pairs": "pipeline.pairs",
     "score_tags": "pipeline.tagging",
-    "similar": "pipeline.lookup",
+    "similar": "pipeline.queries",
     "train_pairs": "pipeline.pairs",
     "train_semgcn": "pipeline.semgcn",
     "train_syngcn": "pipeline.syngcn",

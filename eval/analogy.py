@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from embedtool.arrays import Array, unit_rows
+from embedtool.compute.arrays import Array, unit_rows
+from embedtool.compute.jit import inlined, kernel
+from embedtool.compute.simd import LANES, aligned_rows, largest, load, maximum, zeros
+from embedtool.compute.workers import thread_count, threaded_map
 from embedtool.eval.benchmark import Benchmark, Lookup, all_known
 from embedtool.eval.statistics import Outcome, weighted_mean
-from embedtool.jit import inlined, kernel
-from embedtool.settings import EvalSettings
-from embedtool.simd import LANES, aligned_rows, largest, load, maximum, zeros
-from embedtool.workers import thread_count, threaded_map
+from embedtool.settings.stages import EvalSettings
 
 METHODS = ("3cosadd", "3cosmul")
 _BLOCK = 512  # candidates at a time

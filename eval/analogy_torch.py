@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from embedtool.arrays import Array
-from embedtool.devices import moved, prefetched, torch_device
+from embedtool.compute.arrays import Array
+from embedtool.neural.devices import moved, prefetched, torch_device
 
 _SCORES = 1 << 24  # questions × candidates at a time
 

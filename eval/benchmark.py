@@ -7,8 +7,8 @@ from itertools import chain, count
 
 import numpy as np
 
-from embedtool.arrays import Array, unit_rows
-from embedtool.spelling import folded, plain
+from embedtool.compute.arrays import Array, unit_rows
+from embedtool.io.spelling import folded, plain
 from embedtool.vectors import Vectors
 
 Pair = tuple[str, str]

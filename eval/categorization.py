@@ -6,11 +6,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.compute.resources import check_memory
 from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.statistics import Outcome
-from embedtool.resources import check_memory
-from embedtool.settings import EvalSettings
+from embedtool.settings.stages import EvalSettings
 
 
 def ward_clusters(distances: Array, count: int) -> Array:

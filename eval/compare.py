@@ -6,13 +6,13 @@ from itertools import combinations
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
 from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.categorization import score_categorization
 from embedtool.eval.results import Comparison, Score
 from embedtool.eval.similarity import score_relations, score_similarity
 from embedtool.eval.statistics import Outcome, paired_test
-from embedtool.settings import EvalSettings
+from embedtool.settings.stages import EvalSettings
 
 
 def score(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outcome:

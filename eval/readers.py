@@ -6,9 +6,9 @@ from pathlib import Path
 
 from embedtool.errors import EmbedtoolError, line_error, quoted
 from embedtool.eval.benchmark import Benchmark
-from embedtool.progress import log
-from embedtool.spelling import folded
-from embedtool.tables import Row, column_name, content_lines, split_rows, without_index, without_titles
+from embedtool.io.progress import log
+from embedtool.io.spelling import folded
+from embedtool.io.tables import Row, column_name, content_lines, split_rows, without_index, without_titles
 
 _NUMBER = re.compile(r"[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]{1,2})?", re.IGNORECASE)
 _POS_SUFFIX = re.compile(r"(?<=.)-[nvjar]$")

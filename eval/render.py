@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from embedtool.eval.results import Evaluation, Score
-from embedtool.terminal import printable, table
+from embedtool.io.terminal import printable, table
 
 _RULES = {
     "skip": "items with an unknown word are skipped",

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from embedtool.arrays import Array, unit_rows
+from embedtool.compute.arrays import Array, unit_rows
 from embedtool.eval.benchmark import Benchmark, Lookup, all_known
 from embedtool.eval.statistics import Outcome, spearman, weighted_mean
-from embedtool.settings import EvalSettings
+from embedtool.settings.stages import EvalSettings
 
 
 def _apply_rule(cosines: Array, known: Array, oov: str) -> tuple[Array, Array]:

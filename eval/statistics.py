@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
 
 RESAMPLES = 1000
 _AT_ONCE = 2_000_000  # weights held in memory

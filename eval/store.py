@@ -14,7 +14,7 @@ from embedtool.eval import suites
 from embedtool.eval.benchmark import Benchmark
 from embedtool.eval.readers import read_benchmark, read_semeval
 from embedtool.eval.suites import Suite
-from embedtool.progress import log
+from embedtool.io.progress import log
 
 
 class UnavailableError(EmbedtoolError):

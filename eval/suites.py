@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from embedtool.errors import EmbedtoolError, quoted
-from embedtool.settings import TASKS
+from embedtool.settings.stages import TASKS
 
 HOST = "https://raw.githubusercontent.com/"
 GENSIM = "piskvorky/gensim/4.4.0/gensim/test/test_data/"

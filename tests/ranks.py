@@ -10,12 +10,12 @@ import sys
 
 import numpy as np
 
-from embedtool import checkpoint
 from embedtool.cli import main
 from embedtool.corpus import schedule
-from embedtool.graphs.conllu import ConlluReader
+from embedtool.corpus.conllu import ConlluReader
 from embedtool.graphs.syngcn import trainer
-from embedtool.graphs.syngcn.exchange import Exchange
+from embedtool.graphs.syngcn.distributed.exchange import Exchange
+from embedtool.runs import checkpoint
 
 RANK = os.environ["RANK"]
 files, rounds = [], []

@@ -6,14 +6,14 @@ from typing import Any
 from embedtool.cli.common import READING, add_command, add_run, add_settings, given, print_json, settings_from
 from embedtool.cli.eval import add_suites
 from embedtool.errors import EmbedtoolError
-from embedtool.settings import (
+from embedtool.io.terminal import table
+from embedtool.settings.stages import (
     SHARED_WITH_GENSIM,
     EvalSettings,
     ParseSettings,
     SynGCNSettings,
     Word2VecSettings,
 )
-from embedtool.terminal import table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -98,7 +98,7 @@ def _shown(value: Any) -> str:
 
 
 def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
-    from embedtool.pipeline import benchmarks
+    from embedtool.bench import inputs as benchmarks
 
     scoring, runs = settings_from(EvalSettings, arguments), arguments.runs
     if arguments.benchmark == "word2vec":

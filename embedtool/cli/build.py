@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import embedtool
 from embedtool.cli.common import add_preset, add_run, add_settings, given, print_json
-from embedtool.config import PER_MODEL, SECTIONS, BuildSettings, sections_of
-from embedtool.terminal import printable
+from embedtool.io.terminal import printable
+from embedtool.settings.build import PER_MODEL, SECTIONS, BuildSettings, sections_of
 
 if TYPE_CHECKING:
     from embedtool.pipeline.building import Build

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from rich_argparse import RichHelpFormatter
 
 from embedtool.errors import EmbedtoolError
-from embedtool.files import check_writable
-from embedtool.options import Settings, comma_separated, flag, value_type
-from embedtool.progress import log
-from embedtool.settings import DEFAULT_RUN
+from embedtool.io.files import check_writable
+from embedtool.io.progress import log
+from embedtool.settings.options import Settings, comma_separated, flag, value_type
+from embedtool.settings.stages import DEFAULT_RUN
 
 if TYPE_CHECKING:
     from embedtool.vectors import Vectors
@@ -130,7 +130,7 @@ def print_json(value: dict[str, Any]) -> None:
 
 def run_stage(stage: str, arguments: argparse.Namespace, train: Callable[[], "Vectors"]) -> None:
     """`-o` is checked before training, and written only once the stage is safe in the run folder."""
-    from embedtool.run import Run
+    from embedtool.runs.folder import Run
 
     if arguments.output:
         check_writable(arguments.output)

@@ -5,7 +5,7 @@ import argparse
 import embedtool
 from embedtool.cli.build import show
 from embedtool.cli.common import add_run, add_settings, given
-from embedtool.settings import DEMO_RUN, CommonSettings
+from embedtool.settings.stages import DEMO_RUN, CommonSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

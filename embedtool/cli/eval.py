@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import embedtool
 from embedtool.cli.common import add_run, add_settings, print_json, settings_from
-from embedtool.files import check_writable, format_suffix, write_text
-from embedtool.options import comma_separated
-from embedtool.settings import EvalSettings
-from embedtool.terminal import table
+from embedtool.io.files import check_writable, format_suffix, write_text
+from embedtool.io.terminal import table
+from embedtool.settings.options import comma_separated
+from embedtool.settings.stages import EvalSettings
 
 if TYPE_CHECKING:
     from embedtool.eval.results import Evaluation

@@ -4,7 +4,7 @@ import argparse
 
 import embedtool
 from embedtool.cli.common import READING, add_run, add_settings, given, print_json
-from embedtool.settings import FORMATS, VectorFileSettings
+from embedtool.settings.stages import FORMATS, VectorFileSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

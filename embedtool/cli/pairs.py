@@ -6,8 +6,7 @@ from typing import Any
 import embedtool
 from embedtool.cli.common import TAG_FILES, add_actions, add_run, add_settings, run_action, settings_from
 from embedtool.pairs.render import crossval_table, score_table
-from embedtool.pairs.settings import PairSettings
-from embedtool.tagger.settings import TagFileSettings
+from embedtool.settings.tasks import PairSettings, TagFileSettings
 
 run = run_action
 _DATA = "ECPE files, JSON Lines, or essays as column files or brat"

@@ -4,7 +4,7 @@ import argparse
 
 import embedtool
 from embedtool.cli.common import add_run, add_settings, print_json, settings_from
-from embedtool.settings import ParseSettings
+from embedtool.settings.stages import ParseSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

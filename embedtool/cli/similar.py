@@ -5,8 +5,8 @@ from itertools import zip_longest
 
 import embedtool
 from embedtool.cli.common import READING, add_run, add_settings, given, print_json
-from embedtool.settings import VectorFileSettings
-from embedtool.terminal import table
+from embedtool.io.terminal import table
+from embedtool.settings.stages import VectorFileSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

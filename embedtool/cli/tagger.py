@@ -7,9 +7,9 @@ from typing import Any
 import embedtool
 from embedtool.cli.common import TAG_FILES, add_actions, add_run, add_settings, run_action, settings_from
 from embedtool.errors import EmbedtoolError
-from embedtool.options import comma_separated, value_from_text
+from embedtool.settings.options import comma_separated, value_from_text
+from embedtool.settings.tasks import INPUT_FORMATS, OUTPUT_FORMATS, TagFileSettings, TaggerSettings
 from embedtool.tagger.render import comparison_table, score_tables
-from embedtool.tagger.settings import INPUT_FORMATS, OUTPUT_FORMATS, TagFileSettings, TaggerSettings
 
 run = run_action
 _VECTORS = "a stage, a file, random or none"

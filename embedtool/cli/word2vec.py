@@ -4,7 +4,7 @@ import argparse
 
 import embedtool
 from embedtool.cli.common import add_settings, add_stage_output, run_stage, settings_from
-from embedtool.settings import Word2VecSettings
+from embedtool.settings.stages import Word2VecSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

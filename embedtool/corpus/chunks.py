@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import kernel
 from embedtool.corpus.interner import Interner
 from embedtool.corpus.tally import BREAK
-from embedtool.jit import kernel
 
 _MAX_CACHED_CHUNKS = 2_000_000
 _MAX_CACHED_CHARACTERS = 50_000_000

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
 from embedtool.corpus.chunks import Chunks
 from embedtool.corpus.spool import Spool
 from embedtool.corpus.tally import BREAK, DROPPED, Tally

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from embedtool.arrays import Array
-from embedtool.jit import inlined, kernel
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import inlined, kernel
 
 
 class Interner:

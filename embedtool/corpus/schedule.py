@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embedtool.arrays import Array, ranges
+from embedtool.compute.arrays import Array, ranges
 
 PART_TOKENS = 1 << 25
 _STRETCHES_A_PART = 512

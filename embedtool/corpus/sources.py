@@ -7,9 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from embedtool.errors import line_error
-from embedtool.files import format_suffix, read_blocks, read_lines
-from embedtool.progress import log
-from embedtool.settings import TextSettings
+from embedtool.io.files import format_suffix, read_blocks, read_lines
+from embedtool.io.progress import log
+from embedtool.settings.stages import TextSettings
 
 CONLLU_SUFFIXES = (".conllu", ".conll", ".conllx")
 _CONLLU_START = re.compile(r"(\s*#.*\n)*\s*1(-\d+)?(\t[^\t\n]+){9}[ \t]*\n")

@@ -11,7 +11,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import DTypeLike
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
 
 _BLOCK = 1 << 21

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
 from embedtool.corpus.spool import Spool
 
 BREAK = -1  # in an array of ids, the end of a sentence or paragraph

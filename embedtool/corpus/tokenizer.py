@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import regex
 
-from embedtool.spelling import plain
+from embedtool.io.spelling import plain
 
 _CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))(?!\w)"
 _TOKEN = regex.compile(

@@ -8,11 +8,11 @@ from itertools import chain, count, islice
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.compute.resources import MAX_TOKEN
 from embedtool.corpus.tally import Page
 from embedtool.errors import EmbedtoolError, quoted
-from embedtool.progress import log
-from embedtool.resources import MAX_TOKEN
+from embedtool.io.progress import log
 
 
 @dataclass(frozen=True)

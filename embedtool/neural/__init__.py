@@ -1,1 +1,1 @@
-"""What a downstream model needs: vector input, a BiLSTM, the training loop and storage."""
+"""Everything torch that models share: devices, word input, the training loop and storage."""

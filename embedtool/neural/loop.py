@@ -11,13 +11,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from embedtool.arrays import Array
-from embedtool.checkpoint import Checkpoint
-from embedtool.devices import prefetched, torch_device
+from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
-from embedtool.neural.settings import TrainingSettings
-from embedtool.progress import check_loss, log, progress
-from embedtool.torch_state import TorchState
+from embedtool.io.progress import check_loss, log, progress
+from embedtool.neural.devices import prefetched, torch_device
+from embedtool.neural.state import TorchState
+from embedtool.runs.checkpoint import Checkpoint
+from embedtool.settings.tasks import TrainingSettings
 
 Batch = TypeVar("Batch")
 

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 
 from embedtool.errors import EmbedtoolError
-from embedtool.files import reading, writing
-from embedtool.run import provenance
+from embedtool.io.files import reading, writing
+from embedtool.runs.folder import provenance
 
 FORMAT_VERSION = 1
 _DESCRIPTION = "description.json"  # as a tensor of bytes, since a header is too small for a large vocabulary

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from embedtool.arrays import Array, unit_rows
-from embedtool.progress import log
-from embedtool.spelling import plain
+from embedtool.compute.arrays import Array, unit_rows
+from embedtool.io.progress import log
+from embedtool.io.spelling import plain
 from embedtool.vectors import Vectors
 
 _NOTHING, _UNKNOWN, _FIRST_LEARNT = range(3)

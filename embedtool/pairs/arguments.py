@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from embedtool.annotations.document import Document
+from embedtool.annotations.labels import Span
+from embedtool.annotations.segmented import Segmented
 from embedtool.errors import EmbedtoolError
-from embedtool.pairs.document import Segmented
 from embedtool.pairs.examples import Inventory
-from embedtool.tagger.document import Document
-from embedtool.tagger.labels import Span
 
 _LEAD_IN = 12  # tokens before a component, which hold cues such as "because" and "Secondly"
 _BOUNDARY = "<component>"

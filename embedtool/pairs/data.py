@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from embedtool.annotations.clauses import clause_format, read_clauses
+from embedtool.annotations.document import Document
+from embedtool.annotations.inputs import has_columns
+from embedtool.annotations.labelled import brat_files, read_labelled
+from embedtool.annotations.labels import PLAIN
+from embedtool.annotations.segmented import Segmented
 from embedtool.errors import EmbedtoolError
-from embedtool.files import Paths, find_files, format_suffix, name_files
+from embedtool.io.files import Paths, find_files, format_suffix, name_files
+from embedtool.io.spelling import plain
+from embedtool.io.tables import column_name, content_lines, split_rows, without_titles
 from embedtool.pairs.arguments import check_targets
-from embedtool.pairs.clauses import clause_format, read_clauses
-from embedtool.pairs.document import Segmented
-from embedtool.spelling import plain
-from embedtool.tables import column_name, content_lines, split_rows, without_titles
-from embedtool.tagger.document import Document
-from embedtool.tagger.inputs import has_columns
-from embedtool.tagger.labelled import brat_files, read_labelled
-from embedtool.tagger.labels import PLAIN
-from embedtool.tagger.settings import TagFileSettings
+from embedtool.settings.tasks import TagFileSettings
 
 _HEADINGS = {"word", "words", "term", "token", "lemma"}
 _NUMBER = re.compile(r"[-+−]?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?%?|[-`]*")  # or a cell with nothing in it

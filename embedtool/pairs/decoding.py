@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from embedtool.pairs.document import Pair, Segmented
+from embedtool.annotations.segmented import Pair, Segmented
+from embedtool.io.spelling import plain
 from embedtool.pairs.examples import Example, Inventory
 from embedtool.pairs.network import Output
-from embedtool.pairs.settings import PairSettings
-from embedtool.spelling import plain
+from embedtool.settings.tasks import PairSettings
 
 
 def holds_word(tokens: Sequence[str], words: Collection[str]) -> bool:

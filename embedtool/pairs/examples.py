@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from embedtool.arrays import Array
+from embedtool.annotations.segmented import Segmented
+from embedtool.compute.arrays import Array
 from embedtool.neural.words import WordInput
-from embedtool.pairs.document import Segmented
 
 UNLABELLED = -100
 _SHORTEST_SHARED = 5  # letters; shorter words are mostly function words, and longer ones match by this prefix

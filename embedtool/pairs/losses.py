@@ -8,7 +8,7 @@ from torch.nn.utils.rnn import pad_sequence
 from embedtool.pairs.batch import Batch
 from embedtool.pairs.examples import UNLABELLED
 from embedtool.pairs.network import Output
-from embedtool.pairs.settings import PairSettings
+from embedtool.settings.tasks import PairSettings
 
 MARGIN = 2.0
 

@@ -7,18 +7,18 @@ from typing import Any
 
 import torch
 
-from embedtool.devices import torch_device
+from embedtool.annotations.document import Document
+from embedtool.annotations.segmented import Segmented
 from embedtool.errors import EmbedtoolError
-from embedtool.files import PathLike
+from embedtool.io.files import PathLike
 from embedtool.neural.batches import bounded_batches
+from embedtool.neural.devices import torch_device
 from embedtool.neural.storage import loading_model, save_model
 from embedtool.pairs.arguments import to_segmented, with_links
 from embedtool.pairs.decoding import best_links, best_pairs
-from embedtool.pairs.document import Segmented
 from embedtool.pairs.examples import Example, Inventory, make_example
 from embedtool.pairs.network import Network
-from embedtool.pairs.settings import PairSettings
-from embedtool.tagger.document import Document
+from embedtool.settings.tasks import PairSettings
 
 _BATCH_SEGMENTS = 500
 

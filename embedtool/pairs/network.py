@@ -6,15 +6,15 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from embedtool.devices import moved
 from embedtool.neural import characters
+from embedtool.neural.devices import moved
 from embedtool.neural.dropout import dropped
 from embedtool.neural.words import WordInput
 from embedtool.pairs.batch import Batch, collate
 from embedtool.pairs.encoder import SegmentEncoder
 from embedtool.pairs.examples import Example, Inventory
 from embedtool.pairs.graph import GraphAttention, Positions
-from embedtool.pairs.settings import PairSettings
+from embedtool.settings.tasks import PairSettings
 
 _POSITION_FEATURES = 50
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from embedtool.terminal import table
+from embedtool.io.terminal import table
 
 _MEASURES = ("precision", "recall", "f1")
 _HEADER = ["", "precision", "recall", "F1"]

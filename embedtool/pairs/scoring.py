@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from embedtool.annotations.document import Document
+from embedtool.annotations.scoring import all_scores
+from embedtool.annotations.segmented import Segmented
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.pairs.arguments import span_groups
-from embedtool.pairs.document import Segmented
-from embedtool.tagger.document import Document
-from embedtool.tagger.scoring import all_scores
 
 PARTS = {"pair": slice(2), "emotion": slice(1), "cause": slice(1, 2)}
 _SUBSETS: dict[str, Callable[[int], bool]] = {"one_pair": lambda n: n == 1, "several_pairs": lambda n: n > 1}

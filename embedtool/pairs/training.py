@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from embedtool.checkpoint import Checkpoint
-from embedtool.devices import torch_device, torch_scope
+from embedtool.annotations.segmented import Segmented
 from embedtool.errors import EmbedtoolError
+from embedtool.io.progress import log
 from embedtool.neural.characters import choose_alphabet
+from embedtool.neural.devices import torch_device, torch_scope
 from embedtool.neural.loop import fit, hold_out
 from embedtool.neural.words import random_vectors, report_coverage, words_to_learn
 from embedtool.pairs.arguments import links_stay_in_paragraphs, to_segmented
 from embedtool.pairs.batch import collate
 from embedtool.pairs.data import PairData, read_sentiment_words
-from embedtool.pairs.document import Segmented
 from embedtool.pairs.examples import Inventory
 from embedtool.pairs.losses import total_loss
 from embedtool.pairs.model import PairRanker
 from embedtool.pairs.scoring import link_scores, pair_scores
-from embedtool.pairs.settings import PairSettings
-from embedtool.progress import log
+from embedtool.runs.checkpoint import Checkpoint
+from embedtool.settings.tasks import PairSettings
 from embedtool.tagger.training import likely_unit
 from embedtool.vectors import Vectors
 

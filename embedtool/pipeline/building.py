@@ -8,27 +8,27 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from embedtool.config import BuildSettings
 from embedtool.corpus.sources import is_conllu
 from embedtool.eval.results import Evaluation
 from embedtool.eval.store import Store
 from embedtool.eval.suites import SUITES, resolve_names
-from embedtool.files import Paths, check_writable, find_files, fingerprint, write_json
-from embedtool.formats.writer import without_spaces
-from embedtool.graphs.lexicon import read_lexicon
+from embedtool.graphs.lexicons.reader import read_lexicon
 from embedtool.graphs.parsing.choice import is_english
 from embedtool.graphs.parsing.folder import find_parses
 from embedtool.graphs.semgcn.graph import EmptyGraphError
-from embedtool.options import Settings
+from embedtool.io.files import Paths, check_writable, find_files, fingerprint, write_json
+from embedtool.io.progress import log
 from embedtool.pipeline.evaluation import evaluate
 from embedtool.pipeline.parsing import parse
 from embedtool.pipeline.semgcn import train_semgcn
 from embedtool.pipeline.stages import RunLike, check_device
 from embedtool.pipeline.syngcn import train_syngcn
 from embedtool.pipeline.word2vec import train_word2vec
-from embedtool.progress import log
-from embedtool.run import Run
-from embedtool.settings import DEFAULT_RUN
+from embedtool.runs.folder import Run
+from embedtool.settings.build import BuildSettings
+from embedtool.settings.options import Settings
+from embedtool.settings.stages import DEFAULT_RUN
+from embedtool.vectors.writer import without_spaces
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,7 +178,7 @@ class _Builder:
     def _wordnet_files(self) -> list[Path]:
         if self.settings.semgcn.wordnet in (None, "none"):
             return []
-        from embedtool.graphs.wordnet_reader import database_folder
+        from embedtool.graphs.lexicons.wordnet_reader import database_folder
 
         return find_files(database_folder(Path(str(self.settings.semgcn.wordnet))))
 

@@ -6,21 +6,21 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from embedtool.checkpoint import Checkpoint
-from embedtool.devices import torch_device, torch_scope
-from embedtool.digests import digest
+from embedtool.annotations.labelled import Labelled, read_labelled
+from embedtool.annotations.labels import PLAIN
+from embedtool.annotations.scoring import all_scores
 from embedtool.errors import EmbedtoolError
-from embedtool.files import PathLike, Paths, locking, write_json, writing
+from embedtool.io.files import PathLike, Paths, locking, write_json, writing
+from embedtool.io.progress import log
+from embedtool.neural.contextual import ContextualEncoder
+from embedtool.neural.devices import torch_device, torch_scope
 from embedtool.pipeline.resuming import remembered
 from embedtool.pipeline.stages import RunLike, Sources, as_run, named_sources
 from embedtool.pipeline.tagging import tagger_vectors
-from embedtool.progress import log
-from embedtool.tagger.contextual import ContextualEncoder
-from embedtool.tagger.labelled import Labelled, read_labelled
-from embedtool.tagger.labels import PLAIN
+from embedtool.runs.checkpoint import Checkpoint
+from embedtool.runs.recipe import digest
+from embedtool.settings.tasks import TaggerSettings
 from embedtool.tagger.render import plot_comparison
-from embedtool.tagger.scoring import all_scores
-from embedtool.tagger.settings import TaggerSettings
 from embedtool.tagger.training import check_tags, fit_tagger, read_training_data
 from embedtool.tagger.trials import headline, plan, summarise
 from embedtool.vectors import Vectors

@@ -10,20 +10,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from embedtool.checkpoint import Checkpoint
-from embedtool.devices import torch_scope
-from embedtool.digests import digest
 from embedtool.errors import EmbedtoolError
-from embedtool.files import PathLike, Paths, find_files, fingerprint, locking, write_json, write_text
+from embedtool.io.files import PathLike, Paths, find_files, fingerprint, locking, write_json, write_text
+from embedtool.io.progress import log
+from embedtool.neural.devices import torch_scope
 from embedtool.pairs.data import PairData, read_pair_data, read_sentiment_words
-from embedtool.pairs.settings import PairSettings
 from embedtool.pairs.training import fit_ranker, scores_on
 from embedtool.pipeline.pairs import ranker_vectors
 from embedtool.pipeline.resuming import remembered
 from embedtool.pipeline.stages import RunLike, Source
 from embedtool.pipeline.word2vec import train_word2vec
-from embedtool.progress import log
-from embedtool.settings import Word2VecSettings
+from embedtool.runs.checkpoint import Checkpoint
+from embedtool.runs.recipe import digest
+from embedtool.settings.stages import Word2VecSettings
+from embedtool.settings.tasks import PairSettings
 from embedtool.vectors import Vectors
 
 _FOLD_FILE = re.compile(r"fold(\d+)_(train|test)\b")

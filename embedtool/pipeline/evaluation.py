@@ -9,11 +9,11 @@ from embedtool.eval.compare import Graph, compare
 from embedtool.eval.results import Evaluation
 from embedtool.eval.store import Store, describe_missing
 from embedtool.eval.suites import BUNDLED
-from embedtool.files import PathLike, check_writable
-from embedtool.options import comma_separated
+from embedtool.io.files import PathLike, check_writable
+from embedtool.io.progress import log, progress
 from embedtool.pipeline.stages import RunLike, Sources, as_run, check_device, load_named
-from embedtool.progress import log, progress
-from embedtool.settings import EvalSettings
+from embedtool.settings.options import comma_separated
+from embedtool.settings.stages import EvalSettings
 
 
 def evaluate(

@@ -4,20 +4,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from embedtool.annotations.clauses import JSON_SUFFIXES, clause_format, to_ecpe, to_json_lines
+from embedtool.annotations.destination import Destination, Style
+from embedtool.annotations.inputs import read_untagged
+from embedtool.annotations.labelled import Labelled, read_labelled
+from embedtool.annotations.labels import BIO
+from embedtool.annotations.scoring import check_aligned
 from embedtool.errors import EmbedtoolError
-from embedtool.files import PathLike, Paths, check_output, find_files, fingerprint, format_suffix, write_text
-from embedtool.pairs.clauses import JSON_SUFFIXES, clause_format, to_ecpe, to_json_lines
+from embedtool.io.files import (
+    PathLike,
+    Paths,
+    check_output,
+    find_files,
+    fingerprint,
+    format_suffix,
+    write_text,
+)
+from embedtool.io.progress import log
 from embedtool.pairs.data import read_pair_data, read_sentiment_words
 from embedtool.pairs.scoring import link_scores, matched, pair_scores
-from embedtool.pairs.settings import PairSettings
 from embedtool.pipeline.stages import RunLike, Source, as_run, checkpoint_beside, current_stages, load
-from embedtool.progress import log
-from embedtool.tagger.destination import Destination, Style
-from embedtool.tagger.inputs import read_untagged
-from embedtool.tagger.labelled import Labelled, read_labelled
-from embedtool.tagger.labels import BIO
-from embedtool.tagger.scoring import check_aligned
-from embedtool.tagger.settings import RANDOM, TagFileSettings
+from embedtool.settings.tasks import RANDOM, PairSettings, TagFileSettings
 from embedtool.vectors import Vectors
 
 if TYPE_CHECKING:
@@ -78,7 +85,7 @@ def predict_pairs(
     `lexicon`, `top` and `threshold` replace the model's own. Returns what was written: its `output`,
     `format`, and numbers of `documents` and `pairs`.
     """
-    from embedtool.devices import torch_scope
+    from embedtool.neural.devices import torch_scope
     from embedtool.pairs.model import PairRanker
 
     ranker = model if isinstance(model, PairRanker) else PairRanker.load(model)

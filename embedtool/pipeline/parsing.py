@@ -6,14 +6,14 @@ from typing import Any
 
 from embedtool.corpus.sources import is_conllu
 from embedtool.errors import EmbedtoolError
-from embedtool.files import PathLike, Paths, find_files, fingerprint
 from embedtool.graphs.parsing.choice import CHOICE, stored, with_full_paths
 from embedtool.graphs.parsing.folder import find_parses, read_record
 from embedtool.graphs.parsing.job import parse_corpus
+from embedtool.io.files import PathLike, Paths, find_files, fingerprint
+from embedtool.io.progress import log
 from embedtool.pipeline.stages import RunLike, as_run, scratch_folder
-from embedtool.progress import log
-from embedtool.run import Run
-from embedtool.settings import ParseSettings
+from embedtool.runs.folder import Run
+from embedtool.settings.stages import ParseSettings
 
 _IN_RUN = "parses"
 

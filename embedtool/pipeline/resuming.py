@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from embedtool import __version__
-from embedtool.digests import digest
 from embedtool.errors import EmbedtoolError
-from embedtool.files import write_json
-from embedtool.neural.settings import TrainingSettings
-from embedtool.progress import log
+from embedtool.io.files import write_json
+from embedtool.io.progress import log
+from embedtool.runs.recipe import digest
+from embedtool.settings.tasks import TrainingSettings
 
 
 def remembered(

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from embedtool.errors import EmbedtoolError
 from embedtool.eval.store import Store, describe_missing
-from embedtool.files import fingerprint
-from embedtool.graphs.lexicon import read_lexicon
+from embedtool.graphs.lexicons.reader import read_lexicon
+from embedtool.graphs.lexicons.wordnet import WordNet
 from embedtool.graphs.semgcn.graph import EmptyGraphError, WordGraph
 from embedtool.graphs.semgcn.trainer import fit_semgcn
-from embedtool.graphs.wordnet import WordNet
+from embedtool.io.files import fingerprint
+from embedtool.io.progress import log
 from embedtool.pipeline.stages import (
     RunLike,
     Source,
@@ -20,8 +21,7 @@ from embedtool.pipeline.stages import (
     scratch_folder,
     train_stage,
 )
-from embedtool.progress import log
-from embedtool.settings import SemGCNSettings
+from embedtool.settings.stages import SemGCNSettings
 from embedtool.vectors import Vectors
 
 
@@ -80,7 +80,7 @@ def _fill(graph: WordGraph, settings: SemGCNSettings) -> WordNet | None:
     if settings.wordnet is None:
         wordnet = WordNet.bundled()
     else:
-        from embedtool.graphs.wordnet_reader import read_wordnet
+        from embedtool.graphs.lexicons.wordnet_reader import read_wordnet
 
         wordnet = read_wordnet(Path(settings.wordnet))
     graph.add_wordnet(wordnet, relations)

@@ -7,12 +7,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from embedtool.checkpoint import Checkpoint
 from embedtool.errors import EmbedtoolError
-from embedtool.files import PathLike, fingerprint
-from embedtool.progress import log
-from embedtool.run import STAGES, Run, Trained
-from embedtool.settings import CommonSettings, VectorFileSettings
+from embedtool.io.files import PathLike, fingerprint
+from embedtool.io.progress import log
+from embedtool.runs.checkpoint import Checkpoint
+from embedtool.runs.folder import STAGES, Run, Trained
+from embedtool.settings.stages import CommonSettings, VectorFileSettings
 from embedtool.vectors import Vectors
 
 Source: TypeAlias = Vectors | PathLike  # a string that names a stage means that stage of the run
@@ -27,7 +27,7 @@ def as_run(run: RunLike | None) -> Run | None:
 def check_device(name: str) -> None:
     """Refuse a missing device before any work. The CPU needs no check, and so no torch."""
     if name != "cpu":
-        from embedtool.devices import torch_device
+        from embedtool.neural.devices import torch_device
 
         torch_device(name)
 

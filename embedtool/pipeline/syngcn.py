@@ -7,12 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from embedtool.compute.workers import thread_count
 from embedtool.errors import EmbedtoolError
-from embedtool.files import Paths, fingerprint
 from embedtool.graphs.parsing.folder import find_parses
 from embedtool.graphs.syngcn.parses import Parses, encode_parses, own_files
 from embedtool.graphs.syngcn.team import Team, joined
 from embedtool.graphs.syngcn.trainer import fit_syngcn, help_fit_syngcn
+from embedtool.io.files import Paths, fingerprint
+from embedtool.io.progress import log
 from embedtool.pipeline.parsing import run_parses
 from embedtool.pipeline.stages import (
     RunLike,
@@ -24,11 +26,9 @@ from embedtool.pipeline.stages import (
     scratch_folder,
     train_stage,
 )
-from embedtool.progress import log
-from embedtool.run import Run, Trained
-from embedtool.settings import ParseSettings, SynGCNSettings
+from embedtool.runs.folder import Run, Trained
+from embedtool.settings.stages import ParseSettings, SynGCNSettings
 from embedtool.vectors import Vectors
-from embedtool.workers import thread_count
 
 
 class _Plan(NamedTuple):

@@ -3,21 +3,21 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from embedtool.annotations.destination import Destination, Style
+from embedtool.annotations.inputs import read_untagged
+from embedtool.annotations.labelled import read_labelled
+from embedtool.annotations.scoring import all_scores, check_aligned
 from embedtool.errors import EmbedtoolError
-from embedtool.files import (
+from embedtool.io.files import (
     PathLike,
     Paths,
     check_output,
     find_files,
     fingerprint,
 )
+from embedtool.io.progress import log
 from embedtool.pipeline.stages import RunLike, Source, as_run, checkpoint_beside, current_stages, load
-from embedtool.progress import log
-from embedtool.tagger.destination import Destination, Style
-from embedtool.tagger.inputs import read_untagged
-from embedtool.tagger.labelled import read_labelled
-from embedtool.tagger.scoring import all_scores, check_aligned
-from embedtool.tagger.settings import (
+from embedtool.settings.tasks import (
     INPUT_FORMATS,
     NO_VECTORS,
     OUTPUT_FORMATS,
@@ -51,8 +51,8 @@ def train_tagger(
 
     Without `dev`, a tenth of `train` is held out for early stopping.
     """
-    from embedtool.devices import torch_device
-    from embedtool.tagger.contextual import ContextualEncoder
+    from embedtool.neural.contextual import ContextualEncoder
+    from embedtool.neural.devices import torch_device
     from embedtool.tagger.training import fit_tagger, read_training_data
 
     settings = settings or TaggerSettings()
@@ -90,7 +90,7 @@ def predict_tags(
     `links` is a ranker trained on essays, which adds each premise's target and each claim's stance.
     Returns what was written: its `output`, `format`, and numbers of `documents`, `tokens` and `spans`.
     """
-    from embedtool.devices import torch_scope
+    from embedtool.neural.devices import torch_scope
     from embedtool.tagger.model import Tagger
 
     for value, choices in ((format, OUTPUT_FORMATS), (input_format, INPUT_FORMATS)):

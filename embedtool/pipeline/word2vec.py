@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from embedtool.corpus.conllu import encode_forms
 from embedtool.corpus.encoder import EncodedCorpus, Encoder
 from embedtool.corpus.sources import is_conllu, read_text, warn_if_wrapped
 from embedtool.corpus.tokenizer import word_splitter
 from embedtool.errors import EmbedtoolError
-from embedtool.files import Paths, find_files, fingerprint, name_files
-from embedtool.graphs.conllu import encode_forms
+from embedtool.io.files import Paths, find_files, fingerprint, name_files
+from embedtool.io.progress import log
 from embedtool.pipeline.stages import RunLike, Source, as_run, load, origin, scratch_folder, train_stage
-from embedtool.progress import log
-from embedtool.settings import Word2VecSettings
+from embedtool.settings.stages import Word2VecSettings
 from embedtool.vectors import Vectors
 from embedtool.word2vec.native import train_native
 

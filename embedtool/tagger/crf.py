@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from embedtool.arrays import Array
-from embedtool.jit import kernel
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import kernel
 
 _FORBIDDEN = -1e4
 

@@ -7,18 +7,18 @@ from typing import Any
 
 import torch
 
-from embedtool.arrays import Array
-from embedtool.devices import torch_device
+from embedtool.annotations.document import Document
+from embedtool.annotations.labels import find_spans, parse_tags
+from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
-from embedtool.files import PathLike
+from embedtool.io.files import PathLike
 from embedtool.neural.batches import bounded_batches
+from embedtool.neural.contextual import ContextualEncoder
+from embedtool.neural.devices import torch_device
 from embedtool.neural.storage import loading_model, save_model
-from embedtool.tagger.contextual import ContextualEncoder
-from embedtool.tagger.document import Document
-from embedtool.tagger.labels import find_spans, parse_tags
+from embedtool.settings.tasks import TaggerSettings
 from embedtool.tagger.network import Example, Inventory, Network
 from embedtool.tagger.repeats import repeats
-from embedtool.tagger.settings import TaggerSettings
 
 _BATCH_TOKENS = 16_000
 

@@ -8,17 +8,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from embedtool.arrays import Array
-from embedtool.devices import moved
+from embedtool.compute.arrays import Array
 from embedtool.neural import characters
+from embedtool.neural.devices import moved
 from embedtool.neural.dropout import dropped
 from embedtool.neural.lstm import BiLSTM
 from embedtool.neural.words import WordInput
+from embedtool.settings.tasks import TaggerSettings
 from embedtool.tagger import repeats
 from embedtool.tagger.attention import Attention
 from embedtool.tagger.crf import best_paths, bio_constraints, crf_loss
 from embedtool.tagger.sentences import SentenceLayer, sentence_numbers
-from embedtool.tagger.settings import TaggerSettings
 
 _POSITION_FEATURES = 8
 _TOKEN_LOSS = 0.3  # beside the CRF, which can explain a long span by its first tag alone

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import IO, Any
 
-from embedtool.terminal import chart_text, printable, table
+from embedtool.io.terminal import chart_text, printable, table
 
 _WIDEST_CONFUSION = 25
 _TITLES = {

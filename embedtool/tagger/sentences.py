@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from embedtool.annotations.document import SENTENCE_ENDS
 from embedtool.neural.lstm import BiLSTM
-from embedtool.tagger.document import SENTENCE_ENDS
 
 
 class SentenceLayer(nn.Module):

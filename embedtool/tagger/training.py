@@ -6,23 +6,23 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from embedtool.checkpoint import Checkpoint
-from embedtool.devices import torch_device, torch_scope
+from embedtool.annotations.document import Document
+from embedtool.annotations.labelled import Labelled, read_labelled
+from embedtool.annotations.labels import PLAIN, parse_tags, with_beginnings
+from embedtool.annotations.scoring import all_scores, token_scores
+from embedtool.compute.resources import MAX_LABELS
 from embedtool.errors import EmbedtoolError, quoted
-from embedtool.files import Paths
+from embedtool.io.files import Paths
+from embedtool.io.progress import log
 from embedtool.neural.characters import choose_alphabet
+from embedtool.neural.contextual import ContextualEncoder
+from embedtool.neural.devices import torch_device, torch_scope
 from embedtool.neural.loop import fit, hold_out
 from embedtool.neural.words import random_vectors, report_coverage, words_to_learn
-from embedtool.progress import log
-from embedtool.resources import MAX_LABELS
-from embedtool.tagger.contextual import ContextualEncoder
-from embedtool.tagger.document import Document
-from embedtool.tagger.labelled import Labelled, read_labelled
-from embedtool.tagger.labels import PLAIN, parse_tags, with_beginnings
+from embedtool.runs.checkpoint import Checkpoint
+from embedtool.settings.tasks import RANDOM, TaggerSettings
 from embedtool.tagger.model import Tagger
 from embedtool.tagger.network import Inventory
-from embedtool.tagger.scoring import all_scores, token_scores
-from embedtool.tagger.settings import RANDOM, TaggerSettings
 from embedtool.vectors import Vectors
 
 _LONGEST_ATTENTION = 1024

@@ -12,7 +12,7 @@ from typing import Any
 from scipy.stats import ttest_ind
 
 from embedtool.errors import EmbedtoolError, quoted
-from embedtool.tagger.settings import TagFileSettings, TaggerSettings
+from embedtool.settings.tasks import TagFileSettings, TaggerSettings
 
 _SEARCHED = ("hidden", "dropout", "batch_size")
 _FIXED = {"ignore_header_count", "device", *(setting.name for setting in fields(TagFileSettings))}

@@ -7,18 +7,18 @@ import numpy as np
 from gensim.models import FastText, Word2Vec
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
-from embedtool.checkpoint import ArrayState, Checkpoint
+from embedtool.compute.resources import check_memory
+from embedtool.compute.workers import thread_count
 from embedtool.corpus.encoder import EncodedCorpus
 from embedtool.corpus.tally import BREAK
 from embedtool.errors import EmbedtoolError
-from embedtool.progress import check_loss, log
-from embedtool.resources import check_memory
-from embedtool.run import Trained
-from embedtool.settings import Word2VecSettings
+from embedtool.io.progress import check_loss, log
+from embedtool.runs.checkpoint import ArrayState, Checkpoint
+from embedtool.runs.folder import Trained
+from embedtool.settings.stages import Word2VecSettings
 from embedtool.vectors import Vectors
 from embedtool.word2vec.native import cut_spans
 from embedtool.word2vec.start import copy_start
-from embedtool.workers import thread_count
 
 _NGRAM_ROWS = 2_000_000  # gensim's number of buckets
 

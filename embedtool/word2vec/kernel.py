@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import inlined, kernel
+from embedtool.compute.sampling import random_bits
+from embedtool.compute.simd import LANES, WIDE, load, load_wide, store, zeros
 from embedtool.corpus.tally import BREAK
-from embedtool.jit import inlined, kernel
-from embedtool.sampling import random_bits
-from embedtool.simd import LANES, WIDE, load, load_wide, store, zeros
 from embedtool.word2vec.step import HALF, OUTPUTS, add_to, negative_step
 
 SPARE_ROWS = 3

@@ -5,23 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from embedtool.arrays import Array
-from embedtool.checkpoint import ArrayState, Checkpoint
+from embedtool.compute.arrays import Array
+from embedtool.compute.resources import MAX_SOFTMAX_WORDS, check_memory
+from embedtool.compute.sampling import NegativeSource, keep_thresholds
+from embedtool.compute.simd import aligned_rows
+from embedtool.compute.workers import thread_count, thread_number, threaded_map
 from embedtool.corpus.encoder import EncodedCorpus
 from embedtool.corpus.schedule import Job, Schedule
 from embedtool.corpus.tally import BREAK
 from embedtool.errors import EmbedtoolError
-from embedtool.progress import check_loss, log, progress
-from embedtool.resources import MAX_SOFTMAX_WORDS, check_memory
-from embedtool.run import Trained
-from embedtool.sampling import NegativeSource, keep_thresholds
-from embedtool.settings import Word2VecSettings
-from embedtool.simd import aligned_rows
+from embedtool.io.progress import check_loss, log, progress
+from embedtool.runs.checkpoint import ArrayState, Checkpoint
+from embedtool.runs.folder import Trained
+from embedtool.settings.stages import Word2VecSettings
 from embedtool.vectors import Vectors
 from embedtool.word2vec.kernel import SPARE_ROWS, make_windows, train_negative
 from embedtool.word2vec.softmax import train_softmax
 from embedtool.word2vec.start import copy_start
-from embedtool.workers import thread_count, thread_number, threaded_map
 
 _SPAN_TOKENS = 2_000  # the unit that is shuffled
 _JOB_OUTPUTS = 300_000

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from embedtool.arrays import Array
-from embedtool.jit import kernel
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import kernel
 
 
 @kernel

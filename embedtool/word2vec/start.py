@@ -1,9 +1,9 @@
 """Starting word2vec from existing vectors."""
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
-from embedtool.progress import log
-from embedtool.run import Trained
+from embedtool.io.progress import log
+from embedtool.runs.folder import Trained
 
 
 def copy_start(start: Trained | None, words: list[str], inputs: Array, outputs: Array | None) -> None:

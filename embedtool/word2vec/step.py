@@ -8,9 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from embedtool.arrays import Array
-from embedtool.jit import inlined
-from embedtool.simd import LANES, WIDE, load, load_wide, prefetch, sigmoid_and_softplus, store, sums, zeros
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import inlined
+from embedtool.compute.simd import (
+    LANES,
+    WIDE,
+    load,
+    load_wide,
+    prefetch,
+    sigmoid_and_softplus,
+    store,
+    sums,
+    zeros,
+)
 
 OUTPUTS = 6
 HALF = WIDE // 2  # the scores of two inputs share one vector, in lanes 0-5 and 8-13

@@ -11,9 +11,9 @@ from matplotlib import colormaps, rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
 from embedtool.eval.results import Score
-from embedtool.terminal import chart_text
+from embedtool.io.terminal import chart_text
 
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555")
 _WIDTH = 11.0

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import orthogonal_procrustes
 from scipy.stats import rankdata
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
 from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.similarity import pair_cosines
 

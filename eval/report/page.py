@@ -11,8 +11,8 @@ from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.render import by_suite, tables
 from embedtool.eval.report import charts, findings
 from embedtool.eval.results import Evaluation
-from embedtool.files import write_text
-from embedtool.terminal import printable
+from embedtool.io.files import write_text
+from embedtool.io.terminal import printable
 
 
 def write_report(

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+from embedtool.compute.workers import thread_count
 from embedtool.graphs.parsing.fast.examples import make_examples
 from embedtool.graphs.parsing.fast.model import ENGLISH
 from embedtool.graphs.parsing.fast.training import agreement, train_model
@@ -18,8 +19,7 @@ from embedtool.graphs.parsing.learning import set_aside, teach
 from embedtool.graphs.parsing.parser import Word
 from embedtool.graphs.parsing.pieces import read_shards
 from embedtool.graphs.parsing.worker import local_workers
-from embedtool.settings import ParseSettings
-from embedtool.workers import thread_count
+from embedtool.settings.stages import ParseSettings
 
 _TEACHER = ParseSettings(parser="spacy", model="en_core_web_sm")
 _SHARDS = 80  # at most, from the start of each text: 20 million characters

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from embedtool.graphs.wordnet import BUNDLED
-from embedtool.graphs.wordnet_reader import read_wordnet
+from embedtool.graphs.lexicons.wordnet import BUNDLED
+from embedtool.graphs.lexicons.wordnet_reader import read_wordnet
 
 if __name__ == "__main__":
     read_wordnet(Path(sys.argv[1])).save(BUNDLED)

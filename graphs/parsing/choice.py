@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from embedtool.errors import EmbedtoolError
-from embedtool.files import PARSER_FILE
-from embedtool.settings import ParseSettings
+from embedtool.io.files import PARSER_FILE
+from embedtool.settings.stages import ParseSettings
 
 CHOICE = ("parser", "model", "teacher", "treebank")
 

@@ -15,7 +15,7 @@ from embedtool import __version__
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.graphs.parsing.pieces import Shard
 from embedtool.graphs.parsing.worker import Trial, Workers, parse_shard, try_parser
-from embedtool.settings import ParseSettings
+from embedtool.settings.stages import ParseSettings
 
 _RETRIES = 10  # of a shard whose worker is lost
 _CONNECT_SECONDS = 10

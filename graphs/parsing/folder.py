@@ -7,7 +7,7 @@ from typing import Any
 
 from embedtool.corpus.sources import CONLLU_SUFFIXES
 from embedtool.errors import EmbedtoolError
-from embedtool.files import Paths, as_paths, find_files, format_suffix, write_text
+from embedtool.io.files import Paths, as_paths, find_files, format_suffix, write_text
 
 FORMAT_VERSION = 1
 RECORD = ".parse.json"

@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from embedtool.compute.workers import bounded_map
 from embedtool.corpus.sources import is_conllu, warn_if_wrapped
 from embedtool.errors import EmbedtoolError
-from embedtool.files import PARSER_FILE, fingerprint, locking, writing
 from embedtool.graphs.parsing import learning
 from embedtool.graphs.parsing.choice import stored, teacher_of
 from embedtool.graphs.parsing.cluster import cluster_workers
@@ -19,9 +19,9 @@ from embedtool.graphs.parsing.folder import shard_files, shard_path, write_recor
 from embedtool.graphs.parsing.pieces import Shard, read_shards
 from embedtool.graphs.parsing.plan import plan
 from embedtool.graphs.parsing.worker import Workers, local_workers
-from embedtool.progress import duration, log, progress
-from embedtool.settings import ParseSettings
-from embedtool.workers import bounded_map
+from embedtool.io.files import PARSER_FILE, fingerprint, locking, writing
+from embedtool.io.progress import duration, log, progress
+from embedtool.settings.stages import ParseSettings
 
 _LONG_SECONDS = 120
 _STANZA_SECONDS = 600  # beyond which `auto` lets Stanza only teach

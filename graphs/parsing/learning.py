@@ -7,6 +7,7 @@ from pathlib import Path
 
 import regex
 
+from embedtool.compute.workers import bounded_map, thread_count
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.fast.examples import make_examples
 from embedtool.graphs.parsing.fast.model import Model
@@ -16,9 +17,8 @@ from embedtool.graphs.parsing.folder import find_parses
 from embedtool.graphs.parsing.parser import Word
 from embedtool.graphs.parsing.pieces import Shard, spread_sample
 from embedtool.graphs.parsing.worker import Workers, parse_lesson
-from embedtool.progress import duration, log, progress
-from embedtool.settings import ParseSettings
-from embedtool.workers import bounded_map, thread_count
+from embedtool.io.progress import duration, log, progress
+from embedtool.settings.stages import ParseSettings
 
 SAMPLE_CHARACTERS = {"stanza": 1_500_000, "spacy": 6_000_000}
 _LESSON_CHARACTERS = 30_000

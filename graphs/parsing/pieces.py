@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from embedtool.corpus.sources import read_text
-from embedtool.settings import ParseSettings
+from embedtool.settings.stages import ParseSettings
 
 MAX_SENTENCE_CHARACTERS = 2_000
 MAX_PIECE_CHARACTERS = 10_000

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from embedtool.errors import EmbedtoolError
-from embedtool.files import PARSER_FILE, fingerprint, name_files
 from embedtool.graphs.parsing.choice import CHOICE, as_before, model_file, resolved, stored
 from embedtool.graphs.parsing.folder import find_parses, read_record, shard_files, shard_path
 from embedtool.graphs.parsing.pieces import read_shards
-from embedtool.settings import ParseSettings
+from embedtool.io.files import PARSER_FILE, fingerprint, name_files
+from embedtool.settings.stages import ParseSettings
 
 
 def plan(files: list[Path], folder: Path, asked: ParseSettings) -> dict[str, Any]:

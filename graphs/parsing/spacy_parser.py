@@ -9,7 +9,7 @@ from typing import Any
 
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.parser import Teacher, Word
-from embedtool.settings import ParseSettings
+from embedtool.settings.stages import ParseSettings
 
 UNUSED_COMPONENTS = ["attribute_ruler", "lemmatizer", "ner", "senter", "trainable_lemmatizer"]
 TAGGERS = ["morphologizer", "tagger"]  # used only to teach

@@ -10,10 +10,10 @@ from stanza.models.common.utils import default_device
 from stanza.pipeline.core import UnsupportedProcessorError
 from stanza.resources.common import DEFAULT_MODEL_DIR
 
-from embedtool.devices import torch_device
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.parser import Teacher, Word, token_texts
-from embedtool.settings import ParseSettings
+from embedtool.neural.devices import torch_device
+from embedtool.settings.stages import ParseSettings
 
 MAX_SENTENCE_WORDS = 400  # the parser's memory grows with the square of this
 _PROCESSORS = "tokenize,pos,lemma,depparse"  # Stanza adds mwt for the languages that need it

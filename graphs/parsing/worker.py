@@ -10,15 +10,15 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
+from embedtool.compute.resources import spare_bytes
+from embedtool.compute.workers import thread_count, thread_pool
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.choice import model_file
 from embedtool.graphs.parsing.fast.model import ENGLISH, Model
 from embedtool.graphs.parsing.fast.parser import FastParser
 from embedtool.graphs.parsing.parser import Parser, Teacher, Word
 from embedtool.graphs.parsing.pieces import Shard
-from embedtool.resources import spare_bytes
-from embedtool.settings import ParseSettings
-from embedtool.workers import thread_count, thread_pool
+from embedtool.settings.stages import ParseSettings
 
 ParsedShard: TypeAlias = tuple[bytes, dict[str, int]]  # CoNLL-U, and its counts
 

@@ -10,11 +10,11 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
-from embedtool.graphs.wordnet import LEMMA, SYNSET, WordNet
-from embedtool.settings import RELATIONS
-from embedtool.spelling import folded
+from embedtool.graphs.lexicons.wordnet import LEMMA, SYNSET, WordNet
+from embedtool.io.spelling import folded
+from embedtool.settings.stages import RELATIONS
 from embedtool.vectors import Vectors
 
 Sparse: TypeAlias = csr_array

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from embedtool.arrays import Array
-from embedtool.devices import prefetched, torch_device
+from embedtool.compute.arrays import Array
 from embedtool.graphs.layer import GatedLayer
 from embedtool.graphs.semgcn.neighbours import EDGE_TYPES, Neighbours
-from embedtool.graphs.table import Table
-from embedtool.progress import check_loss, log
-from embedtool.settings import SemGCNSettings
-from embedtool.torch_state import TorchState
+from embedtool.io.progress import check_loss, log
+from embedtool.neural.devices import prefetched, torch_device
+from embedtool.neural.sparse_rows import Table
+from embedtool.neural.state import TorchState
+from embedtool.settings.stages import SemGCNSettings
 
 _BATCH = 1024
 _FEWEST_STEPS = 20  # of an epoch, so that a small lexicon is trained too

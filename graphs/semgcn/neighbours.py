@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array, eye_array, hstack
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
 from embedtool.graphs.semgcn.graph import Sparse, WordGraph, scale_rows, sparse
-from embedtool.settings import RELATIONS, SemGCNSettings
+from embedtool.settings.stages import RELATIONS, SemGCNSettings
 
 EDGE_TYPES = (*RELATIONS, "self")
 _RELATION_WEIGHT = 0.5  # of all of a relation's edges into a word, beside 1 for the self-loop

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from embedtool.arrays import Array, unit_rows
+from embedtool.compute.arrays import Array, unit_rows
 from embedtool.graphs.semgcn.graph import Sparse
 
 _PASSES = 10

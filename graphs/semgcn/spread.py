@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.graphs.lexicons.wordnet import WordNet
 from embedtool.graphs.semgcn.graph import WordGraph, scale_rows, sparse
-from embedtool.graphs.wordnet import WordNet
 
 _RIDGE = 1.0
 _FORM_SHARE = 0.5  # of a lemma's evidence that speaks for one inflected form

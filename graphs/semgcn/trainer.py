@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from embedtool.arrays import Array, common_direction, row_norms, unit_rows
-from embedtool.checkpoint import Checkpoint
+from embedtool.compute.arrays import Array, common_direction, row_norms, unit_rows
+from embedtool.compute.resources import check_memory
+from embedtool.graphs.lexicons.wordnet import WordNet
 from embedtool.graphs.semgcn.graph import Sparse, WordGraph
 from embedtool.graphs.semgcn.neighbours import Neighbours
 from embedtool.graphs.semgcn.retrofit import retrofit
 from embedtool.graphs.semgcn.spread import spread
-from embedtool.graphs.wordnet import WordNet
-from embedtool.resources import check_memory
-from embedtool.run import Trained
-from embedtool.settings import SemGCNSettings
+from embedtool.runs.checkpoint import Checkpoint
+from embedtool.runs.folder import Trained
+from embedtool.settings.stages import SemGCNSettings
 from embedtool.vectors import Vectors
 
 
@@ -48,8 +48,8 @@ def _train(
     graph: WordGraph, wordnet: WordNet | None, settings: SemGCNSettings, checkpoint: Checkpoint
 ) -> tuple[Array, list[float], dict[str, Array]]:
     """Training changes directions. Each word keeps the length of its start vector."""
-    from embedtool.devices import torch_scope
     from embedtool.graphs.semgcn.model import SemGCN
+    from embedtool.neural.devices import torch_scope
 
     units = unit_rows(graph.vectors.matrix)
     start, neighbours = unit_rows(units - common_direction(units)), Neighbours(graph, settings)

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import kernel
+from embedtool.compute.sampling import NegativeSource, keep_thresholds, random_bits
+from embedtool.compute.workers import thread_count, thread_number
 from embedtool.graphs.syngcn.parses import Parses
-from embedtool.jit import kernel
-from embedtool.sampling import NegativeSource, keep_thresholds, random_bits
-from embedtool.settings import SynGCNSettings
-from embedtool.workers import thread_count, thread_number
+from embedtool.settings.stages import SynGCNSettings
 
 _RARE_ARCS = 200  # labels with fewer arcs share one set of weights
 _WINDOW_TRIES = 4  # most tokens are subsampled away, and a window edge needs one that is not

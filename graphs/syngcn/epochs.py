@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from embedtool.arrays import Array
-from embedtool.checkpoint import Checkpoint
+from embedtool.compute.arrays import Array
+from embedtool.compute.workers import bounded_map, thread_count
 from embedtool.corpus.schedule import Job, Schedule
 from embedtool.graphs.syngcn.batches import Batch, Batcher
 from embedtool.graphs.syngcn.team import Team
 from embedtool.graphs.syngcn.weights import Engine
-from embedtool.progress import check_loss, log, progress
-from embedtool.workers import bounded_map, thread_count
+from embedtool.io.progress import check_loss, log, progress
+from embedtool.runs.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
-    from embedtool.graphs.syngcn.exchange import Exchange
-    from embedtool.graphs.syngcn.ranks import Ranks
+    from embedtool.graphs.syngcn.distributed.exchange import Exchange
+    from embedtool.graphs.syngcn.distributed.ranks import Ranks
 
 _BATCH_SPANS = 128
 _FEWEST_BATCHES = 200  # a small corpus gets smaller batches, so that an epoch still has many steps
@@ -76,7 +76,7 @@ class Epochs:
     def run(self, epoch: int, checkpoint: Checkpoint) -> None:
         """Train, and record the mean loss of a predicted word."""
         if self._team.size > 1 and not self._exchange:  # only now are a checkpoint's weights in place
-            from embedtool.graphs.syngcn.exchange import Exchange
+            from embedtool.graphs.syngcn.distributed.exchange import Exchange
 
             self._exchange = Exchange(self._engine, cast("Ranks", self._team))
         title = f"SynGCN epoch {epoch}/{self._settings.epochs}" if epoch else "SynGCN output matrix"

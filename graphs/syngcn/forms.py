@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from embedtool.arrays import Array, unit_rows
+from embedtool.compute.arrays import Array, unit_rows
 
 _SHORTEST_STEM, _LONGEST_ENDING = 3, 3
 _LEAST_COSINE = 0.45  # spelling alone would also join `plan` and `plant`

@@ -6,14 +6,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from embedtool.checkpoint import State
-from embedtool.devices import moved, staged, torch_device
 from embedtool.graphs.layer import GatedLayer, aggregate
 from embedtool.graphs.syngcn.batches import Batch
 from embedtool.graphs.syngcn.weights import ADAGRAD_START, Shared, Weights
-from embedtool.graphs.table import Table
-from embedtool.settings import SynGCNSettings
-from embedtool.torch_state import TorchState
+from embedtool.neural.devices import moved, staged, torch_device
+from embedtool.neural.sparse_rows import Table
+from embedtool.neural.state import TorchState
+from embedtool.runs.checkpoint import State
+from embedtool.settings.stages import SynGCNSettings
 
 
 class SynGCN(nn.Module):

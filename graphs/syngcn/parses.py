@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.compute.resources import MAX_LABELS
+from embedtool.corpus.conllu import ConlluReader
 from embedtool.corpus.spool import Spool
 from embedtool.corpus.tally import Tally
 from embedtool.corpus.vocabulary import Vocabulary, choose_vocabulary
 from embedtool.errors import EmbedtoolError
-from embedtool.graphs.conllu import ConlluReader
 from embedtool.graphs.syngcn.team import Team
-from embedtool.resources import MAX_LABELS
-from embedtool.settings import SynGCNSettings
-from embedtool.spelling import plain
+from embedtool.io.spelling import plain
+from embedtool.settings.stages import SynGCNSettings
 
 _SPAN_TOKENS = 128  # the unit that is shuffled
 _FAIR_SHARE = 1.25  # of the mean: the most that one rank may get when files are shared out

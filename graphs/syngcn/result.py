@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
 
-from embedtool.arrays import Array, common_direction, row_norms, unit_rows
+from embedtool.compute.arrays import Array, common_direction, row_norms, unit_rows
 from embedtool.corpus.vocabulary import Vocabulary
 from embedtool.graphs.syngcn.forms import share_forms
 from embedtool.graphs.syngcn.start import training_scale
 from embedtool.graphs.syngcn.weights import Weights
-from embedtool.run import Trained
-from embedtool.settings import SynGCNSettings
+from embedtool.runs.folder import Trained
+from embedtool.settings.stages import SynGCNSettings
 from embedtool.vectors import Vectors
 
 _ALIGNED_WORDS = 30_000

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from embedtool.arrays import row_norms
+from embedtool.compute.arrays import row_norms
+from embedtool.compute.resources import check_memory
 from embedtool.corpus.vocabulary import Vocabulary
 from embedtool.graphs.syngcn.weights import Weights
-from embedtool.resources import check_memory
-from embedtool.run import Trained
-from embedtool.settings import SynGCNSettings
+from embedtool.runs.folder import Trained
+from embedtool.settings.stages import SynGCNSettings
 
 _TYPICAL_NORM = 3.0  # of word2vec's rows, for which the rates were chosen
 

@@ -54,7 +54,7 @@ def joined(distributed: bool, device: str) -> Iterator[Team]:
     if not distributed or launched_ranks() == 1:
         yield Team()
         return
-    from embedtool.graphs.syngcn.ranks import join_ranks
+    from embedtool.graphs.syngcn.distributed.ranks import join_ranks
 
     with join_ranks(device) as team:
         yield team

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from embedtool.checkpoint import Checkpoint
+from embedtool.compute.resources import check_memory
+from embedtool.compute.workers import thread_count, thread_pool
 from embedtool.graphs.syngcn.batches import Batcher
 from embedtool.graphs.syngcn.epochs import Epochs
 from embedtool.graphs.syngcn.parses import Parses
@@ -16,11 +17,10 @@ from embedtool.graphs.syngcn.result import final_vectors
 from embedtool.graphs.syngcn.start import first_weights
 from embedtool.graphs.syngcn.team import Team
 from embedtool.graphs.syngcn.weights import Engine, Weights
-from embedtool.progress import check_loss, log
-from embedtool.resources import check_memory
-from embedtool.run import Trained
-from embedtool.settings import SynGCNSettings
-from embedtool.workers import thread_count, thread_pool
+from embedtool.io.progress import check_loss, log
+from embedtool.runs.checkpoint import Checkpoint
+from embedtool.runs.folder import Trained
+from embedtool.settings.stages import SynGCNSettings
 
 
 def _open_engine(scope: ExitStack, weights: Weights, types: int, settings: SynGCNSettings) -> Engine:
@@ -30,12 +30,12 @@ def _open_engine(scope: ExitStack, weights: Weights, types: int, settings: SynGC
     if settings.is_fused:
         import scipy.linalg  # noqa: F401  (numba's BLAS must be loaded before it can be limited)
 
-        from embedtool.graphs.syngcn.fused import FusedEngine
+        from embedtool.graphs.syngcn.fused.engine import FusedEngine
 
         scope.enter_context(threadpool_limits(1))
         return FusedEngine(weights, types, settings)
-    from embedtool.devices import torch_scope
     from embedtool.graphs.syngcn.model import TorchEngine
+    from embedtool.neural.devices import torch_scope
 
     scope.enter_context(torch_scope(settings.seed, settings.threads, settings.device))
     return TorchEngine(weights, types, settings)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from embedtool.arrays import Array
-from embedtool.checkpoint import State
+from embedtool.compute.arrays import Array
 from embedtool.graphs.syngcn.batches import Batch
+from embedtool.runs.checkpoint import State
 
 ADAGRAD_START = 1e-2  # keeps the first steps of a rare word from undoing its start vector
 

@@ -9,7 +9,7 @@ from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics.cluster import contingency_matrix
 
 from embedtool import EvalSettings, Vectors, evaluate
-from embedtool.arrays import unit_rows
+from embedtool.compute.arrays import unit_rows
 from embedtool.eval.analogy import answer
 from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.compare import score

@@ -7,7 +7,7 @@ from helpers import write
 from stories import ecpe_text, write_ecpe
 
 import embedtool
-from embedtool.pairs.clauses import read_clauses, to_ecpe, to_json_lines
+from embedtool.annotations.clauses import read_clauses, to_ecpe, to_json_lines
 from embedtool.pairs.data import read_sentiment_words
 
 TEXT = "7 2\n (2,1), (2,2)\n1,null,null,他 走 了\n2,sadness,难过,我 , 很 难过\n8 1\n\n1,null,null,好\n"

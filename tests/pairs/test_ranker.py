@@ -10,7 +10,7 @@ from helpers import write
 from stories import stories, story, write_ecpe
 
 import embedtool
-from embedtool.pairs.document import Segmented
+from embedtool.annotations.segmented import Segmented
 from embedtool.pairs.graph import GraphAttention, Positions
 from embedtool.pairs.losses import MARGIN, ranking_loss
 

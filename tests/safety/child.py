@@ -9,8 +9,8 @@ import resource
 import signal
 import sys
 
-from embedtool import checkpoint
 from embedtool.cli import main
+from embedtool.runs import checkpoint
 
 
 class Stopper(logging.Handler):

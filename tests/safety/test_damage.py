@@ -13,7 +13,7 @@ from stories import ecpe_text, stories
 
 import embedtool
 from embedtool import EmbedtoolError, TagFileSettings
-from embedtool.graphs.lexicon import read_lexicon
+from embedtool.graphs.lexicons.reader import read_lexicon
 from embedtool.graphs.syngcn.parses import encode_parses
 from embedtool.pairs.data import read_sentiment_words
 from embedtool.pipeline.word2vec import encode_corpus

@@ -8,8 +8,9 @@ from essays import essays, write_columns
 from helpers import random_vectors, snapshot, toy_text, write
 from stories import stories, write_ecpe
 
-from embedtool import Run, Word2VecSettings, checkpoint
-from embedtool.checkpoint import ArrayState, Checkpoint
+from embedtool import Run, Word2VecSettings
+from embedtool.runs import checkpoint
+from embedtool.runs.checkpoint import ArrayState, Checkpoint
 
 SMALL = "--vectors random -C 8 --hidden 8 -o model"
 TRAINERS = [

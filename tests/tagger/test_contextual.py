@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from embedtool import EmbedtoolError, Tagger
-from embedtool.tagger.contextual import ContextualEncoder
+from embedtool.neural.contextual import ContextualEncoder
 
 transformers = pytest.importorskip("transformers", reason="needs the contextual extra")
 

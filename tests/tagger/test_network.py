@@ -7,10 +7,10 @@ from essays import essay, essays
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from embedtool.neural.lstm import BiLSTM
+from embedtool.settings.tasks import ACTIVATIONS
 from embedtool.tagger.attention import Attention
 from embedtool.tagger.repeats import repeats
 from embedtool.tagger.sentences import SentenceLayer, sentence_numbers
-from embedtool.tagger.settings import ACTIVATIONS
 
 REFERENCE = {
     "linear": lambda s: s,

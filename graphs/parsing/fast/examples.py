@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
 from embedtool.graphs.parsing.fast.model import spans_ending
 from embedtool.graphs.parsing.fast.perceptron import NOBODY
 from embedtool.graphs.parsing.fast.tokens import TokenReader, Tokens

@@ -10,12 +10,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
-from embedtool.files import reading, writing
 from embedtool.graphs.parsing.fast import transitions, windows
 from embedtool.graphs.parsing.fast.perceptron import Classifier, make_classifier, scratch_for
 from embedtool.graphs.parsing.fast.tokens import HINT, LABEL, PARAGRAPH, SPACE, TAG, Tokens
+from embedtool.io.files import reading, writing
 
 FORMAT_VERSION = 1
 ENGLISH = Path(__file__).parents[2] / "data" / "parser-en.npz"

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import inlined, kernel
 from embedtool.graphs.parsing.fast.model import Model
 from embedtool.graphs.parsing.fast.tokens import TokenReader
 from embedtool.graphs.parsing.parser import Parsed, Teacher
-from embedtool.jit import inlined, kernel
 
 _NO_TAGS = np.frombuffer(b"\t_\t_\t_\t_\t", np.uint8)
 _TAB, _LF, _ZERO = b"\t\n0"

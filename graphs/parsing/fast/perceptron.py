@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import inlined
+from embedtool.compute.sampling import random_bits
+from embedtool.compute.simd import LANES, WIDE, load, store, zeros
 from embedtool.graphs.parsing.fast.tokens import COLUMNS
-from embedtool.jit import inlined
-from embedtool.sampling import random_bits
-from embedtool.simd import LANES, WIDE, load, store, zeros
 
 NOBODY = -1  # in a slot: the last row of the sentence's table, which is blank
 _TEMPLATE_PARTS = 4

@@ -8,11 +8,11 @@ from zlib import crc32
 import numpy as np
 import regex
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import kernel
 from embedtool.corpus.chunks import Chunks
 from embedtool.corpus.tokenizer import all_tokens
-from embedtool.jit import kernel
-from embedtool.spelling import plain
+from embedtool.io.spelling import plain
 
 # What features can ask of a token. Saved models know the columns by these names.
 COLUMNS = ("word", "suffix", "ending", "prefix", "shape", "hint", "tag", "label", "lefts", "rights", "gap")

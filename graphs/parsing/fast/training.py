@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.compute.workers import threaded_map
 from embedtool.graphs.parsing.fast.examples import Examples
 from embedtool.graphs.parsing.fast.features import FEATURES
 from embedtool.graphs.parsing.fast.model import TAGGERS, Model, may_end_sentence, spans_ending
@@ -13,8 +14,7 @@ from embedtool.graphs.parsing.fast.perceptron import Classifier, Lesson, scratch
 from embedtool.graphs.parsing.fast.tokens import LABEL, PARAGRAPH
 from embedtool.graphs.parsing.fast.transitions import parse_sentences
 from embedtool.graphs.parsing.fast.windows import classify
-from embedtool.progress import progress
-from embedtool.workers import threaded_map
+from embedtool.io.progress import progress
 
 _TAGS = 48
 _FOLDS = 4

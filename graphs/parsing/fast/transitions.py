@@ -7,7 +7,8 @@ sequence of moves gives a tree.
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import inlined, kernel
 from embedtool.graphs.parsing.fast.perceptron import (
     NOBODY,
     Classifier,
@@ -22,7 +23,6 @@ from embedtool.graphs.parsing.fast.perceptron import (
 )
 from embedtool.graphs.parsing.fast.tokens import GAP, LABEL, LEFTS, RIGHTS
 from embedtool.graphs.parsing.fast.windows import blank_table, fill_table
-from embedtool.jit import inlined, kernel
 
 MOVES = SHIFT, LEFT, RIGHT = 0, 1, 2
 # s is the stack, b the buffer, and h s0's head. l and r are the outermost dependents, and l2 and r2 the next.

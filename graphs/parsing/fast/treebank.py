@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from embedtool.corpus.conllu import ConlluReader
 from embedtool.errors import EmbedtoolError
-from embedtool.files import ENCODING_REMEDY, read_lines
-from embedtool.graphs.conllu import ConlluReader
 from embedtool.graphs.parsing.parser import Word, token_texts
 from embedtool.graphs.parsing.pieces import cleaned
+from embedtool.io.files import ENCODING_REMEDY, read_lines
 
 _NEW_PARAGRAPH = re.compile(r"#\s*new(par|doc)\b")
 _GLUED = "SpaceAfter=No"

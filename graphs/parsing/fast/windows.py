@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from embedtool.arrays import Array
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import inlined, kernel
 from embedtool.graphs.parsing.fast.perceptron import NOBODY, Classifier, Lesson, Scratch, learn, predict
 from embedtool.graphs.parsing.fast.tokens import COLUMNS, TAG
-from embedtool.jit import inlined, kernel
 
 SLOTS = ("p3", "p2", "p1", "t", "n1", "n2", "n3")  # a token, and those before and after it
 _REACH = len(SLOTS) // 2

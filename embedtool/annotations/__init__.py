@@ -1,0 +1,1 @@
+"""Labelled documents: their labels, their files and their scores."""

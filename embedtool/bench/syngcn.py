@@ -1,0 +1,88 @@
+"""A SynGCN epoch against a gensim skip-gram epoch, and against this machine's matrix products."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from embedtool.bench.timing import Figures, alternate, timed_process
+from embedtool.bench.word2vec import time_gensim, write_plain
+from embedtool.compute.workers import thread_count
+from embedtool.corpus.conllu import ConlluReader
+from embedtool.settings.stages import SynGCNSettings, Word2VecSettings
+
+_PRODUCT_SIZE = 2048
+WARM_UP = "1\ta\t_\t_\t_\t_\t2\tdet\t_\t_\n2\tb\t_\t_\t_\t_\t0\troot\t_\t_\n\n" * 9
+
+
+def matrix_product_rate(threads: int) -> float:
+    """The best of several large float32 products, in operations a second."""
+    matrix, seconds = np.random.default_rng(0).random((_PRODUCT_SIZE, _PRODUCT_SIZE), np.float32), []
+    other, product = matrix.copy(), np.empty_like(matrix)
+    with threadpool_limits(threads):
+        for _ in range(8):
+            started = time.perf_counter()
+            np.matmul(matrix, other, out=product)
+            seconds.append(time.perf_counter() - started)
+    return 2 * _PRODUCT_SIZE**3 / min(seconds)
+
+
+def _as_text(files: list[Path], encoding: str) -> Iterator[str]:
+    """The lower-cased words, a sentence a line. gensim is spared the punctuation, as is usual."""
+    words: list[str] = []
+
+    def number(form: str) -> int:
+        words.append(form.lower() + " " if any(map(str.isalnum, form)) else "")
+        return len(words) - 1
+
+    reader = ConlluReader(number, encoding, skip_bad=False)
+    for sentences in (block for path in files for block in reader.read(path)):
+        for forms in np.split(sentences.forms, sentences.firsts[1:]):
+            yield "".join([words[form] for form in forms.tolist()]) + "\n"
+
+
+def bench_syngcn(files: list[Path], settings: SynGCNSettings, runs: int) -> dict[str, Any]:
+    """Counted operations are those of the products really done, without padding."""
+    threads, dim = thread_count(settings.threads), settings.dim
+    skipgram = Word2VecSettings(dim=dim, epochs=1, threads=threads, min_count=settings.min_count)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        text = write_plain(_as_text(files, settings.encoding), folder / "corpus")
+
+        def epoch(parses: list[Path], settings: SynGCNSettings) -> Figures:
+            flags = ["--epochs=1", "--init=random", f"--dim={dim}", f"--threads={threads}", "--json"]
+            flags += [f"--min-count={settings.min_count}", f"--encoding={settings.encoding}"]
+            record, process = timed_process(
+                "embedtool", "syngcn", "--run", folder / "run", *flags, "--parses", *parses
+            )
+            # Each product is done once forwards and twice backwards.
+            operations = (
+                6 * dim * (record["trained_messages"] * dim + record["trained_words"] * settings.negative)
+            )
+            rate = operations / record["train_seconds"]
+            share = rate / matrix_product_rate(threads)
+            return {
+                "train_seconds": record["train_seconds"],
+                **process,
+                "gflops": rate / 1e9,
+                "share_of_product_rate": share,
+            }
+
+        epoch(
+            [write_plain([WARM_UP], folder / "small.conllu")],
+            replace(settings, min_count=1, encoding="utf-8"),
+        )
+        contenders = {
+            "embedtool": lambda run: epoch(files, settings),
+            "gensim": lambda run: time_gensim(text, folder / "vectors.bin", skipgram),
+        }
+        result = alternate(contenders, runs)
+    return {
+        **result,
+        "time_as_share_of_gensim": result["embedtool"]["train_seconds"] / result["gensim"]["train_seconds"],
+    }

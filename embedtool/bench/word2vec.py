@@ -1,0 +1,85 @@
+"""word2vec against gensim: the same tokens, settings and threads, each in a process of its own."""
+
+import json
+import math
+import tempfile
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from embedtool.bench.timing import Figures, alternate, speedups, timed_process
+from embedtool.compute.workers import thread_count
+from embedtool.corpus.sources import read_text
+from embedtool.eval.benchmark import Lookup
+from embedtool.eval.compare import score
+from embedtool.eval.store import Store
+from embedtool.eval.suites import BUNDLED
+from embedtool.settings.options import flag
+from embedtool.settings.stages import SHARED_WITH_GENSIM, EvalSettings, Word2VecSettings
+from embedtool.vectors import Vectors
+
+
+def write_plain(blocks: Iterable[str], path: Path) -> Path:
+    """gensim's `corpus_file` takes one uncompressed UTF-8 file."""
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(blocks)
+    return path
+
+
+def time_gensim(corpus: Path, output: Path, settings: Word2VecSettings) -> Figures:
+    options = {
+        "vector_size": settings.dim,
+        "sg": int(settings.architecture == "skipgram"),
+        "workers": thread_count(settings.threads),
+        **{
+            name: getattr(settings, name)
+            for name in ("window", "epochs", "negative", "sample", "min_count", "seed")
+        },
+    }
+    printed, process = timed_process("embedtool.bench.gensim_peer", corpus, output, json.dumps(options))
+    return {"train_seconds": printed["train_seconds"], **process}
+
+
+def _time_ours(corpus: Path, output: Path, settings: Word2VecSettings) -> Figures:
+    flags = [
+        f"{flag(name)}={value}"
+        for name in SHARED_WITH_GENSIM
+        if (value := getattr(settings, name)) is not None
+    ]
+    places = ["--run", output.with_name("run"), "-o", output]
+    printed, process = timed_process(
+        "embedtool", "word2vec", corpus, "--tokenized", "--keep-case", "--json", *places, *flags
+    )
+    return {"train_seconds": printed["train_seconds"], **process}
+
+
+def bench_word2vec(
+    files: list[Path], settings: Word2VecSettings, runs: int, scoring: EvalSettings
+) -> dict[str, Any]:
+    benchmarks, _ = Store().load_all(BUNDLED, None, "utf-8")
+    with tempfile.TemporaryDirectory() as folder:
+        corpus = write_plain(
+            (block for path in files for block in read_text(path, settings)), Path(folder, "corpus")
+        )
+        output = Path(folder, "vectors.bin")
+        # One small run first, so that no timed run compiles the kernels.
+        _time_ours(
+            write_plain(["a b c\n" * 9], Path(folder, "small")), output, replace(settings, min_count=1)
+        )
+
+        def scored(figures: Figures) -> Figures:
+            lookup = Lookup(Vectors.load(output), keep_case=False)
+            scores = {benchmark.name: score(benchmark, lookup, scoring).score for benchmark in benchmarks}
+            scores["mean_score"] = sum(scores.values()) / len(scores)
+            return {**figures, **scores} if not math.isnan(scores["mean_score"]) else figures
+
+        def seeded(run: int) -> Word2VecSettings:
+            return replace(settings, seed=(settings.seed + run) % 2**32)
+
+        contenders = {
+            "embedtool": lambda run: scored(_time_ours(corpus, output, seeded(run))),
+            "gensim": lambda run: scored(time_gensim(corpus, output, seeded(run))),
+        }
+        result = alternate(contenders, runs)
+    return result | speedups(result["embedtool"], result["gensim"])

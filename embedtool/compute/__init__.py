@@ -1,0 +1,1 @@
+"""Arrays, compiled vector code, sampling, threads and memory."""

@@ -1,0 +1,194 @@
+"""A compiled reader for CoNLL-U and CoNLL-X. It keeps the form, head and label of each word."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from embedtool.compute.arrays import Array
+from embedtool.compute.jit import inlined, kernel
+from embedtool.corpus.interner import Interner
+from embedtool.corpus.tally import BREAK, Tally
+from embedtool.errors import line_error
+from embedtool.io.files import read_blocks
+from embedtool.io.progress import log
+
+_COLUMNS, _ID, _FORM, _NO_HEAD, _HEAD_RANGE, _CYCLE = range(1, 7)
+_PROBLEMS = {
+    _COLUMNS: "a row of CoNLL-U needs 10 columns separated by tabs",
+    _ID: "the word IDs of a sentence must count 1, 2, 3 and so on",
+    _FORM: "FORM is empty",
+    _NO_HEAD: "HEAD is missing or is not a number, so the text is not parsed (`embedtool parse` does that)",
+    _HEAD_RANGE: "HEAD names a word beyond the end of the sentence",
+    _CYCLE: "the heads form a cycle, so the sentence is not a tree",
+}
+_FORM_START, _FORM_END, _LABEL_START, _LABEL_END, _NUMBER, _HEAD, _LINE = range(7)
+_TAB, _LF, _SPACE, _HASH, _DASH, _DOT, _ZERO = b"\t\n #-.0"
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """Whole sentences, as arrays with an entry a word."""
+
+    forms: Array
+    labels: Array
+    heads: Array  # the distance from a word to its head; 0 for a root
+    firsts: Array  # the index of each sentence's first word
+
+
+class ConlluReader:
+    """Reads any number of files. `number_form` turns each distinct form into the id that stands for it."""
+
+    def __init__(
+        self,
+        number_form: Callable[[str], int],
+        encoding: str,
+        *,
+        skip_bad: bool,
+        need_heads: bool = True,
+        remedy: str = "Correct it, or give --skip-bad-sentences.",
+    ) -> None:
+        self.labels: list[str] = []
+        self.skipped = 0
+        self._number_form, self._encoding = number_form, encoding
+        self._skip_bad, self._need_heads, self._remedy = skip_bad, need_heads, remedy
+        self._labels = Interner()
+        self.forget_forms()
+
+    def forget_forms(self) -> None:
+        """For when the ids that `number_form` gave no longer hold."""
+        self._forms, self._form_ids = Interner(), np.empty(0, np.int32)
+
+    def read(self, path: Path) -> Iterator[Sentences]:
+        skipped, first_problem = 0, None
+        for first_line, text in read_blocks(path, self._encoding, _before_last_sentence):
+            data = np.frombuffer(text.replace("\n\ufeff", "\n").encode(), np.uint8)
+            words, bad, line, problem = _scan(data, self._need_heads)
+            if bad and not self._skip_bad:
+                raise line_error(path, first_line + line, f"{_PROBLEMS[problem]}. {self._remedy}")
+            if bad and not skipped:
+                first_problem = line_error(path, first_line + line, _PROBLEMS[problem])
+            skipped += bad
+            if len(words):
+                yield self._sentences(data, np.ascontiguousarray(words.T))
+        if skipped:
+            log.warning(f"Skipped {skipped:,} bad sentences. The first: {first_problem}.")
+        self.skipped += skipped
+
+    def _sentences(self, data: Array, columns: Array) -> Sentences:
+        forms, new_forms = self._forms.add(data, columns[_FORM_START], columns[_FORM_END])
+        self._form_ids = np.append(self._form_ids, np.fromiter(map(self._number_form, new_forms), np.int32))
+        labels, new_labels = self._labels.add(data, columns[_LABEL_START], columns[_LABEL_END])
+        self.labels += new_labels
+        heads = np.where(columns[_HEAD] > 0, columns[_HEAD] - columns[_NUMBER], 0)
+        return Sentences(self._form_ids[forms], labels, heads, np.flatnonzero(columns[_NUMBER] == 1))
+
+
+def encode_forms(files: list[Path], tally: Tally, encoding: str, keep_case: bool, skip_bad: bool) -> None:
+    """Add the words of CoNLL-U files, parsed or not, to a word2vec corpus."""
+
+    def number(form: str) -> int:
+        return tally.number(form if keep_case else form.lower())
+
+    reader = ConlluReader(number, encoding, skip_bad=skip_bad, need_heads=False)
+    for path in files:
+        for sentences in reader.read(path):
+            ends = np.append(sentences.firsts[1:], len(sentences.forms))
+            tally.append(np.insert(sentences.forms, ends, BREAK))
+            if tally.is_full:
+                tally.turn_page()
+                reader.forget_forms()
+
+
+def _before_last_sentence(text: str) -> int:
+    return text.rfind("\n1\t") + 1
+
+
+@inlined
+def _integer(data: Array, start: int, end: int) -> tuple[int, int]:
+    """The number that starts a field (-1 if none does), and where its digits end."""
+    value, position = 0, start
+    while position < min(end, start + 9) and _ZERO <= data[position] <= _ZERO + 9:
+        value = 10 * value + (data[position] - _ZERO)
+        position += 1
+    return value if position > start else -1, position
+
+
+@inlined
+def _split_line(data: Array, start: int, tabs: Array) -> tuple[int, int]:
+    """The start of the next line and the number of columns: 0 on a blank line, less any empty at the end."""
+    position, seen, columns = start, 0, 0
+    while data[position] != _LF:
+        if data[position] == _TAB:
+            tabs[min(seen, len(tabs) - 1)] = position
+            seen += 1
+        elif data[position] != _SPACE:
+            columns = seen + 1
+        position += 1
+    return position + 1, columns
+
+
+@inlined
+def _read_word(data: Array, tabs: Array, word: Array, need_heads: bool) -> int:
+    word[_FORM_START], word[_FORM_END] = tabs[0] + 1, tabs[1]
+    word[_LABEL_START], word[_LABEL_END] = tabs[6] + 1, tabs[7]
+    head, end = _integer(data, tabs[5] + 1, tabs[6])
+    word[_HEAD] = head if need_heads else 0
+    if word[_FORM_START] == word[_FORM_END]:
+        return _FORM
+    return _NO_HEAD if need_heads and (head < 0 or end != tabs[6]) else 0
+
+
+@inlined
+def _check_tree(words: Array, visited: Array) -> tuple[int, int]:
+    """A problem, or 0, and its line."""
+    for word in range(len(words)):
+        visited[word] = -1
+        if words[word, _HEAD] > len(words):
+            return _HEAD_RANGE, words[word, _LINE]
+    for word in range(len(words)):
+        ancestor = word
+        while ancestor >= 0 and visited[ancestor] < 0:
+            visited[ancestor] = word
+            ancestor = words[ancestor, _HEAD] - 1
+        if ancestor >= 0 and visited[ancestor] == word:
+            return _CYCLE, words[ancestor, _LINE]
+    return 0, 0
+
+
+@kernel
+def _scan(data: Array, need_heads: bool) -> tuple[Array, int, int, int]:
+    """The words of the good sentences, the number of bad ones, and the first bad line with its problem."""
+    lines = np.count_nonzero(data == _LF)
+    words, visited, tabs = np.empty((lines, 7), np.int64), np.empty(lines, np.int64), np.empty(10, np.int64)
+    count = first = position = bad = problem = problem_line = first_problem = first_problem_line = 0
+    for line in range(lines + 1):
+        start, columns = position, 0
+        if line < lines:
+            position, columns = _split_line(data, start, tabs)
+        if columns and data[start] == _HASH:
+            continue
+        number, end = _integer(data, start, position)
+        is_word = number < 0 or (data[end] != _DASH and data[end] != _DOT)  # not a range or an empty node
+        # A blank line does not end a bad sentence: a token that holds a line break looks like one.
+        if line == lines or (is_word and number == 1) or not (columns or problem):
+            if not problem:
+                problem, problem_line = _check_tree(words[first:count], visited)
+            if problem and not bad:
+                first_problem, first_problem_line = problem, problem_line
+            if problem:
+                bad, count = bad + 1, first
+            first, problem = count, 0
+        if problem or not columns:
+            continue
+        problem_line = line
+        if columns != 10:
+            problem = _COLUMNS
+        elif is_word and (number != count - first + 1 or end != tabs[0]):
+            problem = _ID
+        elif is_word:
+            words[count, _NUMBER], words[count, _LINE] = number, line
+            problem = _read_word(data, tabs, words[count], need_heads)
+            count += 1
+    return words[:count], bad, first_problem_line, first_problem

@@ -1,1 +1,0 @@
-"""Vector files. `Vectors.load` and `Vectors.save` are the way in."""

@@ -1,0 +1,1 @@
+"""Files, tables, spellings, and what the terminal shows."""

@@ -1,0 +1,238 @@
+"""Local files: finding, reading (compressed or not) and writing atomically."""
+
+import glob
+import hashlib
+import io
+import json
+import lzma
+import os
+import secrets
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, TypeAlias
+
+from embedtool.compute.resources import MAX_UNBROKEN
+from embedtool.errors import EmbedtoolError, line_error
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = PathLike | Iterable[PathLike]
+
+COMPRESSED = (".gz", ".bz2", ".xz")
+RUN_LOCK = ".run.lock"
+PARSER_FILE = "fast-parser.npz"  # a learnt parser, beside its parses
+ENCODING_REMEDY = "If it is text, give its encoding with --encoding (such as cp1252 or utf-16)."
+BLOCK_CHARACTERS = 1 << 21
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def without_compression(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
+
+
+def format_suffix(path: Path) -> str:
+    """The suffix that names a file's format: `.txt` for `a.TXT.gz`."""
+    return without_compression(path).suffix.lower()
+
+
+def find_files(paths: Paths) -> list[Path]:
+    """The files named, and those below the folders named, less hidden files, parsers and run folders."""
+    files = []
+    for path in as_paths(paths):
+        if not path.exists():
+            raise EmbedtoolError(f"{path}: no such file or folder. Check the path.")
+        if not (path.is_file() or path.is_dir()):
+            raise EmbedtoolError(f"{path} is a pipe or a device. Save its content to a file first.")
+        found = list(_walk(path)) if path.is_dir() else [path]
+        if not found:
+            raise EmbedtoolError(f"{path}: the folder holds no files. Check the path.")
+        files += found
+    if not files:
+        raise EmbedtoolError("No input was given. Name at least one file or folder.")
+    return files
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith(".") or entry.name == PARSER_FILE:
+            continue
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and not (entry / RUN_LOCK).exists():
+            yield from _walk(entry)
+
+
+def name_files(files: list[Path]) -> str:
+    return f"{files[0]} (and {len(files) - 1:,} more files)" if len(files) > 1 else str(files[0])
+
+
+def fingerprint(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return {"path": str(path.resolve()), "bytes": path.stat().st_size, "sha256": digest}
+
+
+def _codec(file: IO[bytes], path: Path, mode: str) -> IO[bytes]:
+    suffix = path.suffix.lower()
+    if suffix not in COMPRESSED:
+        return file
+    from smart_open.compression import compression_wrapper
+
+    # gzip's default level takes several times longer on vectors and saves about 5%.
+    options = {"compresslevel": 3} if (suffix, mode) == (".gz", "wb") else None
+    return compression_wrapper(file, mode, compression=suffix, compression_kwargs=options)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[IO[bytes]]:
+    """The bytes of a file, decompressed if its name says so."""
+    try:
+        with path.open("rb") as raw, _codec(raw, path, "rb") as file:
+            yield file
+    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise EmbedtoolError(f"{path}: {error.strerror.lower()}. Check the path.") from error
+        raise EmbedtoolError(
+            f"{path}: cannot be decompressed ({error}). It is cut short, damaged or wrongly named: "
+            "get it again, or correct its suffix."
+        ) from error
+
+
+def after_last_line(text: str) -> int:
+    return text.rfind("\n") + 1
+
+
+def read_blocks(
+    path: Path, encoding: str = "utf-8", cut: Callable[[str], int] = after_last_line
+) -> Iterator[tuple[int, str]]:
+    """(first line number, text) in large blocks that end where `cut` says. Every line ends in LF."""
+    line, pending, first = 1, "", True
+    with reading(path) as file:
+        try:
+            # Undecodable bytes become lone surrogates, so that the error can name their line.
+            stream = io.TextIOWrapper(file, encoding, errors="surrogateescape")
+            while chunk := stream.read(BLOCK_CHARACTERS):
+                _check_decoded(chunk, path, line + pending.count("\n"), encoding)
+                pending += chunk.removeprefix("\ufeff") if first else chunk
+                first = False
+                if end := cut(pending):
+                    yield line, pending[:end]
+                    line += pending.count("\n", 0, end)
+                    pending = pending[end:]
+                if len(pending) > MAX_UNBROKEN:
+                    problem = f"over {MAX_UNBROKEN:,} characters follow without a break."
+                    raise line_error(path, line, f"{problem} Check the kind of file, or split the line.")
+        except LookupError as error:
+            raise EmbedtoolError(f"--encoding {encoding!r} is unknown. Try utf-8 or cp1252.") from error
+        except UnicodeError as error:
+            raise _encoding_error(path, line, encoding) from error
+    if pending:
+        yield line, pending if pending.endswith("\n") else pending + "\n"
+
+
+def _check_decoded(text: str, path: Path, line: int, encoding: str) -> None:
+    try:
+        text.encode()
+        position = text.find("\0")
+    except UnicodeEncodeError as error:
+        position = error.start
+    if position >= 0:
+        raise _encoding_error(path, line + text.count("\n", 0, position), encoding)
+
+
+def _encoding_error(path: Path, line: int, encoding: str) -> EmbedtoolError:
+    return line_error(path, line, f"this is not {encoding} text. {ENCODING_REMEDY}")
+
+
+def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+    """(line number, line without its end)."""
+    for first, block in read_blocks(path, encoding):
+        yield from enumerate(block[:-1].split("\n"), first)
+
+
+def read_whole(path: Path, encoding: str = "utf-8") -> str:
+    return "".join(block for _, block in read_blocks(path, encoding))
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a bad output path before the work that would fill it."""
+    if path.is_dir():
+        raise EmbedtoolError(f"{path} is a folder. Give the name of a file to write.")
+    if path.exists() and not path.is_file():
+        raise EmbedtoolError(f"{path} is a pipe or a device. Give the name of a file to write.")
+    if not path.parent.is_dir():
+        raise EmbedtoolError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
+    if not os.access(path.parent, os.W_OK):
+        raise EmbedtoolError(f"Cannot write {path}: its folder is read-only. Choose another.")
+
+
+def check_not_input(outputs: Iterable[Path], inputs: Iterable[object]) -> None:
+    """Inputs that are no paths, such as vectors in memory, are passed over."""
+    resolved = {Path(path).resolve() for path in inputs if isinstance(path, str | os.PathLike)}
+    for path in outputs:
+        if path.resolve() in resolved:
+            raise EmbedtoolError(
+                f"{path} is an input, and the output would replace it. Give -o another name."
+            )
+
+
+def check_output(path: Path, inputs: Iterable[object]) -> None:
+    check_writable(path)
+    check_not_input([path], inputs)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that appears under its name only once it is whole, compressed if its name says so."""
+    check_writable(path)
+    target = path.resolve()
+    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(6)}.partial")
+    try:
+        with temporary.open("wb") as raw, _codec(raw, path, "wb") as file:
+            yield file
+        with temporary.open("rb") as written:
+            os.fsync(written.fileno())
+        temporary.replace(target)
+    except OSError as error:
+        raise EmbedtoolError(
+            f"Cannot write {path}: {error.strerror or error}. Any earlier file of that name is unchanged."
+        ) from error
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def remove_partials(path: Path) -> None:
+    """Delete what killed writers left of `path`, or of any file whose name starts like its own."""
+    for partial in path.parent.glob(f".{glob.escape(path.name[:40])}*.partial"):
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def locking(path: Path, option: str) -> Iterator[None]:
+    """Keep other writers out of `path`'s folder. The system drops the lock however the process ends."""
+    import fcntl  # not at the top, so that Windows gets as far as `check_platform`
+
+    if path.parent.is_file():
+        raise EmbedtoolError(f"{path.parent} is a file. {option} needs a folder.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise EmbedtoolError(
+                f"Another command is writing to {path.parent}. Wait for it, or name another {option}."
+            ) from error
+        yield
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=2) + "\n")
+
+
+def write_text(path: Path, text: str) -> None:
+    with writing(path) as file:
+        file.write(text.encode())

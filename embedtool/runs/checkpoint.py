@@ -1,0 +1,138 @@
+"""A trainer's state between epochs or their parts, so that the same command can resume after a stop."""
+
+import json
+import time
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from embedtool import __version__
+from embedtool.compute.arrays import Array
+from embedtool.errors import EmbedtoolError
+from embedtool.io.files import remove_partials, writing
+from embedtool.io.progress import log
+from embedtool.runs.recipe import digest
+from embedtool.settings.stages import CommonSettings
+
+# Training goes on for a second for each of these bytes between two saves, so that saving costs about 2%.
+_BYTES_A_SECOND = 4e6
+_FEWEST_SECONDS = 1.0
+_NOTES = "notes.json"
+
+
+class State(Protocol):
+    """Everything that training changes, other than its history."""
+
+    def arrays(self) -> Mapping[str, Array]: ...
+
+    def restore(self, arrays: Mapping[str, Array]) -> None: ...
+
+
+class ArrayState:
+    """Arrays that training changes in place."""
+
+    def __init__(self, **arrays: Array) -> None:
+        self._arrays = arrays
+
+    def arrays(self) -> Mapping[str, Array]:
+        return self._arrays
+
+    def restore(self, arrays: Mapping[str, Array]) -> None:
+        for name, array in self._arrays.items():
+            array[...] = arrays[name]
+
+
+class Checkpoint:
+    """It is used only by a job with the same settings and `inputs`. Without a path, nothing is kept."""
+
+    def __init__(
+        self, path: Path | None = None, settings: CommonSettings | None = None, *inputs: object
+    ) -> None:
+        self._path = path
+        self._key = digest([__version__, settings and {**settings._deciding(), "threads": None}, inputs])
+        self.earlier_seconds = 0.0  # of training before the stop
+        self.first_part = 0  # of the current epoch, that is still to do
+        self.share: Callable[[Any], Any] = lambda found: found  # hands it to ranks that have no path
+
+    def epochs(
+        self,
+        epochs: range,
+        state: State,
+        history: dict[str, Any],
+        random: np.random.Generator | None = None,
+    ) -> Iterator[int]:
+        """The epochs that are left. Before the first, `state`, `history` and `random` are restored."""
+        self._state, self._history, self._random = state, history, random
+        if found := self.share(self._path and self._read(self._path)):
+            notes, arrays = found
+            state.restore(arrays)
+            history.update(notes["history"])
+            if random:
+                random.bit_generator.state = notes["random"]
+            epochs, self.earlier_seconds = epochs[notes["done"] - epochs.start :], notes["seconds"]
+            self.first_part = notes.get("part", 0)
+            log.info(f"Resuming from {self._path}. To start afresh, delete it.")
+            del found, arrays
+        self._started = self._saved = time.perf_counter()
+        for self._epoch in epochs:
+            yield self._epoch
+            self.first_part = 0
+            if self._epoch != epochs[-1]:
+                self._save_if_due(self._epoch + 1, 0)
+
+    def parts(self, count: int) -> Iterator[int]:
+        """What is left of the current epoch, for a trainer that can also resume between its parts."""
+        for part in range(self.first_part, count):
+            yield part
+            if part + 1 < count:
+                self._save_if_due(self._epoch, part + 1)
+
+    def _save_if_due(self, epoch: int, part: int) -> None:
+        now = time.perf_counter()
+        if self._path and _is_due(now - self._saved, arrays := self._state.arrays()):
+            notes = {
+                "key": self._key,
+                "done": epoch,
+                "part": part,
+                "history": self._history,
+                "random": self._random and self._random.bit_generator.state,
+                "seconds": self.earlier_seconds + now - self._started,
+            }
+            _write(self._path, notes, arrays)
+            self._saved = time.perf_counter()
+
+    def discard(self) -> None:
+        """For when the result is safely stored."""
+        if self._path:
+            self._path.unlink(missing_ok=True)
+            remove_partials(self._path)
+
+    def _read(self, path: Path) -> tuple[dict[str, Any], dict[str, Array]] | None:
+        if not path.exists():
+            return None
+        try:
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+                notes = json.loads(archive[_NOTES].tobytes())
+                if notes["key"] == self._key:
+                    return notes, dict(archive)
+            log.info(f"{path} is from other inputs or settings, so training starts afresh.")
+        except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
+            log.warning(f"{path} is damaged, so training starts afresh.")
+        return None
+
+
+def _is_due(seconds: float, arrays: Mapping[str, Array]) -> bool:
+    size = sum(array.nbytes for array in arrays.values())
+    return seconds >= max(_FEWEST_SECONDS, size / _BYTES_A_SECOND)
+
+
+def _write(path: Path, notes: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
+    content: dict[str, Any] = {**arrays, _NOTES: np.frombuffer(json.dumps(notes).encode(), np.uint8)}
+    try:
+        with writing(path) as file:
+            np.savez(file, **content)
+    except EmbedtoolError as error:
+        log.warning(f"{error} Training goes on.")

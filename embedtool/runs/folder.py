@@ -1,0 +1,153 @@
+"""The run folder: a manifest, and one safetensors file a stage.
+
+A stage's file gets a new name each time, and replacing the manifest is what makes it current.
+So a reader sees the old stage or the new one, whenever a writer stops.
+"""
+
+import json
+import platform
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from embedtool.compute.arrays import Array
+from embedtool.errors import EmbedtoolError
+from embedtool.io.files import RUN_LOCK, PathLike, locking, remove_partials, write_json, writing
+from embedtool.io.progress import log
+from embedtool.settings.stages import DEFAULT_RUN
+from embedtool.vectors import Vectors
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+STAGES = ("word2vec", "syngcn", "semgcn")
+
+
+@dataclass(frozen=True)
+class Trained:
+    """What a trainer gives: vectors, figures for the manifest, and arrays that later stages use."""
+
+    vectors: Vectors
+    record: dict[str, Any] = field(default_factory=dict)
+    arrays: Mapping[str, Array] = field(default_factory=dict)
+
+
+class Run:
+    """A folder of stages. It is created by the first stage that is written to it."""
+
+    def __init__(self, path: PathLike = DEFAULT_RUN) -> None:
+        self.path = Path(path)
+        self._is_locked = False
+
+    def stages(self, *, include_stale: bool = False) -> list[str]:
+        """The names of the stored stages, in order. A stage is stale once an earlier one was redone."""
+        records = self._manifest()["stages"]
+        return [name for name in STAGES if name in records and (include_stale or not records[name]["stale"])]
+
+    def record(self, stage: str) -> dict[str, Any]:
+        """A stage's entry in the manifest: settings, inputs, versions, losses and timings."""
+        record: dict[str, Any] | None = self._manifest()["stages"].get(stage)
+        if record is None:
+            remedy = (
+                f"Run `embedtool {stage}` first" if stage in STAGES else f"Choose from {', '.join(STAGES)}"
+            )
+            raise EmbedtoolError(f"{self.path} has no {stage} stage. {remedy}, or name another --run.")
+        return record
+
+    def vectors(self, stage: str) -> Vectors:
+        return self._load(stage).vectors
+
+    def _load(self, stage: str) -> Trained:
+        record = self.record(stage)
+        if record["stale"]:
+            log.warning(f"The {stage} stage is stale: an earlier stage was redone after it.")
+        path = self.path / Path(record["file"]).name
+        try:
+            arrays = safetensors.numpy.load_file(path)
+            words = json.loads(arrays.pop("words").tobytes())
+            return Trained(Vectors(words, arrays.pop("vectors"), arrays.pop("counts", None)), record, arrays)
+        except (OSError, KeyError, ValueError, safetensors.SafetensorError) as error:
+            raise EmbedtoolError(f"{path} is missing or damaged. Run `embedtool {stage}` again.") from error
+
+    def _manifest(self) -> dict[str, Any]:
+        path = self.path / MANIFEST
+        if not path.exists():
+            return {"format_version": FORMAT_VERSION, "stages": {}}
+        try:
+            manifest: dict[str, Any] = json.loads(path.read_bytes())
+            if manifest["format_version"] > FORMAT_VERSION:
+                raise EmbedtoolError(
+                    f"{self.path} has format version {manifest['format_version']}, and this embedtool reads "
+                    f"up to {FORMAT_VERSION}. Upgrade to a newer embedtool."
+                )
+            if not all({"file", "stale"} <= record.keys() for record in manifest["stages"].values()):
+                raise KeyError("stages")
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise EmbedtoolError(
+                f"{path} is damaged, or is not embedtool's. Restore it, or name another --run."
+            ) from error
+        return manifest
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """Keep other writers out. Calls may nest."""
+        if self._is_locked:
+            yield
+            return
+        self._manifest()
+        with locking(self.path / RUN_LOCK, "--run"):
+            self._is_locked = True
+            try:
+                yield
+            finally:
+                self._is_locked = False
+
+    def _note(self, key: str, value: dict[str, Any]) -> None:
+        """Set a top-level entry of the manifest other than the stages."""
+        with self._locked():
+            write_json(self.path / MANIFEST, {**self._manifest(), key: value})
+
+    def _save(self, stage: str, trained: Trained) -> None:
+        with self._locked():
+            name = f"{stage}-{secrets.token_hex(6)}.safetensors"
+            with writing(self.path / name) as file:
+                file.write(safetensors.numpy.save(_stored_arrays(trained)))
+            manifest = self._manifest()
+            records = manifest["stages"]
+            if stage in records:
+                log.info(f"Replacing the {stage} stage of {self.path}.")
+            for later in STAGES[STAGES.index(stage) + 1 :]:
+                if later in records and not records[later]["stale"]:
+                    records[later]["stale"] = True
+                    log.info(f"The {later} stage is now stale. Run `embedtool {later}` again to refresh it.")
+            records[stage] = {**trained.record, "file": name, "stale": False, **provenance()}
+            write_json(self.path / MANIFEST, manifest)
+            for old in self.path.glob(f"{stage}-{'[0-9a-f]' * 12}.safetensors"):
+                if old.name != name:
+                    old.unlink()
+            remove_partials(self.path / f"{stage}-")
+
+
+def _stored_arrays(trained: Trained) -> dict[str, Array]:
+    vectors = trained.vectors
+    words = np.frombuffer(json.dumps(vectors.words).encode(), np.uint8)
+    arrays = {"words": words, "vectors": vectors.matrix, "counts": vectors.counts, **trained.arrays}
+    return {name: np.ascontiguousarray(array) for name, array in arrays.items() if array is not None}
+
+
+def provenance() -> dict[str, Any]:
+    from embedtool import __version__
+
+    versions = {name: metadata.version(name) for name in ("numpy", "numba", "torch", "gensim")}
+    return {
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "versions": {"embedtool": __version__, "python": platform.python_version(), **versions},
+    }

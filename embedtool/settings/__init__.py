@@ -1,0 +1,1 @@
+"""Settings and their flags. These modules are light, so that `--help` can import them."""

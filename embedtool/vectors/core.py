@@ -1,0 +1,120 @@
+"""The one type that joins the stages."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from embedtool.compute.arrays import Array, row_norms, unit_rows
+from embedtool.errors import EmbedtoolError, UnknownWordError, quoted
+from embedtool.io.files import PathLike
+from embedtool.vectors.reader import read_vectors
+from embedtool.vectors.writer import write_vectors
+
+
+class Vectors:
+    """Distinct words, a float32 matrix with a row a word, and corpus counts where they are known."""
+
+    def __init__(self, words: Iterable[str], matrix: ArrayLike, counts: ArrayLike | None = None) -> None:
+        self.words: list[str] = list(words)
+        self.matrix: Array = np.ascontiguousarray(matrix, dtype=np.float32)
+        self.counts: Array | None = None if counts is None else np.asarray(counts, dtype=np.int64)
+        self.index: dict[str, int] = {word: row for row, word in enumerate(self.words)}
+        self._check()
+
+    def _check(self) -> None:
+        if self.matrix.ndim != 2 or len(self.matrix) != len(self) or not self.matrix.size:
+            raise EmbedtoolError(
+                f"Vectors need a row of numbers for each of one or more words, but there are {len(self)} "
+                f"words and the matrix has shape {self.matrix.shape}."
+            )
+        if self.counts is not None and self.counts.shape != (len(self),):
+            raise EmbedtoolError(f"There are {len(self)} words but {self.counts.size} counts.")
+        if len(self.index) != len(self):
+            [(word, times)] = Counter(self.words).most_common(1)
+            raise EmbedtoolError(f"Words must be distinct, but {quoted(word)} occurs {times} times.")
+        finite = np.isfinite(self.matrix.sum(axis=1, dtype=np.float64))
+        if not finite.all():
+            raise EmbedtoolError(f"The vector of {quoted(self.words[finite.argmin()])} is not finite.")
+
+    @property
+    def dim(self) -> int:
+        return int(self.matrix.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self.index
+
+    def __getitem__(self, word: str) -> Array:
+        if word not in self.index:
+            raise UnknownWordError(f"There is no vector for {quoted(word)}.")
+        vector: Array = self.matrix[self.index[word]]
+        return vector
+
+    def __repr__(self) -> str:
+        return f"<Vectors: {len(self):,} words, {self.dim} dimensions>"
+
+    def cosine(self, first: str, second: str) -> float:
+        return float(unit_rows(self[first]) @ unit_rows(self[second]))
+
+    def nearest(self, word: str, count: int = 10) -> list[tuple[str, float]]:
+        """The other words with the highest cosine, and those cosines."""
+        return self._rank(self[word], {word}, count)
+
+    def analogy(self, a: str, b: str, c: str, count: int = 1) -> list[tuple[str, float]]:
+        """The best answers to "a is to b as c is to what?", by 3CosAdd."""
+        return self._rank(unit_rows(self[b]) - unit_rows(self[a]) + unit_rows(self[c]), {a, b, c}, count)
+
+    def _rank(self, query: Array, excluded: set[str], count: int) -> list[tuple[str, float]]:
+        if count < 1:
+            raise EmbedtoolError(f"The number of neighbours must be at least 1, not {count}.")
+        norms = row_norms(self.matrix)
+        cosines = self.matrix @ unit_rows(query) / np.where(norms > 0, norms, 1)
+        best = np.argsort(-cosines, kind="stable")[: count + len(excluded)]
+        ranked = [(self.words[row], float(cosines[row])) for row in best]
+        return [(word, cosine) for word, cosine in ranked if word not in excluded][:count]
+
+    @classmethod
+    def load(cls, path: PathLike, *, encoding: str = "utf-8", ignore_header_count: bool = False) -> "Vectors":
+        """Read a file in any supported format, which is recognised by its content."""
+        words, matrix, counts = read_vectors(Path(path), encoding, ignore_header_count)
+        try:
+            return cls(words, matrix, counts)
+        except EmbedtoolError as error:
+            raise EmbedtoolError(f"{path}: {error}") from error
+
+    def save(self, path: PathLike, format: str | None = None, *, skip_unwritable: bool = False) -> None:
+        """Write a file. Without `format`, the suffix of `path` decides.
+
+        A key that the format cannot hold is an error, unless `skip_unwritable` leaves it out.
+        """
+        write_vectors(self, Path(path), format, skip_unwritable)
+
+    @classmethod
+    def from_gensim(cls, keyed_vectors: Any) -> "Vectors":
+        """A copy of a gensim `KeyedVectors`."""
+        size = len(keyed_vectors.index_to_key)
+        counts = keyed_vectors.expandos.get("count")
+        return cls(
+            map(str, keyed_vectors.index_to_key),
+            np.array(keyed_vectors.vectors[:size]),
+            None if counts is None else np.array(counts[:size]),
+        )
+
+    def to_gensim(self) -> Any:
+        """A copy as a gensim `KeyedVectors`."""
+        from gensim.models import KeyedVectors
+
+        keyed_vectors = KeyedVectors(self.dim)
+        keyed_vectors.add_vectors(self.words, self.matrix)
+        if self.counts is not None:
+            keyed_vectors.expandos["count"] = self.counts.copy()
+        return keyed_vectors

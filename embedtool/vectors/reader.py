@@ -1,0 +1,91 @@
+"""Recognising a vector file by its content."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from embedtool.compute.arrays import Array
+from embedtool.errors import EmbedtoolError
+from embedtool.io.files import read_lines, reading
+from embedtool.vectors.binary import read_binary_rows
+from embedtool.vectors.text import HEADER, count_values, read_text_rows
+
+_ZIP = b"PK\x03\x04"
+_NOT_VECTORS = {
+    b"\xba\x16\x4f\x2f": "a fastText model. Give the .vec file that comes with it",
+    b"\x1f\x8b": "compressed with gzip. Add .gz to its name",
+    b"\x93NUMPY": "a bare NumPy array, which has no words. Save `words` and `vectors` in one .npz file",
+    **dict.fromkeys(
+        (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"),
+        "a pickle, such as a gensim model. Opening a pickle can run code, so embedtool never does. If you "
+        "trust it, load it in gensim and call save_word2vec_format or embedtool.Vectors.from_gensim",
+    ),
+}
+
+
+def projector_words_path(path: Path) -> Path:
+    return path.with_name(f"{path.stem}.metadata.tsv")
+
+
+def read_vectors(
+    path: Path, encoding: str, ignore_header_count: bool
+) -> tuple[list[str], Array, Array | None]:
+    """The words, the matrix and, if the format holds them, the counts."""
+    with reading(path) as file:
+        start = file.read(1 << 19)
+    for magic, what in _NOT_VECTORS.items():
+        if start.startswith(magic):
+            raise EmbedtoolError(f"{path} is {what}.")
+    if start.startswith(_ZIP):
+        return _read_npz(path)
+    first_line, _, body = start.partition(b"\n")
+    header = HEADER.fullmatch(first_line.decode("latin-1"))
+    if header and _is_binary(body, int(header[2])):
+        declared = None if ignore_header_count else int(header[1])
+        return read_binary_rows(path, declared, int(header[2]), encoding).finish()
+    is_projector = b" " not in first_line and projector_words_path(path).exists()
+    lines = _projector_lines(path, encoding) if is_projector else read_lines(path, encoding)
+    return read_text_rows(path, lines, ignore_header_count).finish()
+
+
+def _is_binary(body: bytes, dim: int) -> bool:
+    first_row = re.split(rb"[\r\n]", body.lstrip(b"\r\n"), maxsplit=1)[0]
+    if count_values(first_row.decode("latin-1")) >= dim > 1:
+        return False
+    values = body.partition(b" ")[2][: 4 * dim]
+    if dim == 1 and re.fullmatch(rb".*[ \t][-+.0-9e]+[ \t]*", first_row) and b"\0" not in body:
+        return False
+    try:
+        codecs.utf_8_decode(values, "strict", False)
+    except UnicodeDecodeError:
+        return True
+    return re.search(rb"[\0-\x08\x0e-\x1f]", body) is not None
+
+
+def _projector_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    words_path = projector_words_path(path)
+    words = [word for _, word in read_lines(words_path, encoding)]
+    yield 0, f"{len(words)} {len(next(read_lines(path, encoding), (0, ''))[1].split())}"
+    for word, row in zip_longest(words, read_lines(path, encoding)):
+        if word is None or row is None:
+            raise EmbedtoolError(f"{path} and {words_path} differ in length. Export them again.")
+        yield row[0], f"{word}\t{row[1]}"
+
+
+def _read_npz(path: Path) -> tuple[list[str], Array, Array | None]:
+    try:
+        with reading(path) as file, np.load(file, allow_pickle=False) as archive:
+            words = archive["words"]
+            if words.dtype.kind != "U" or words.ndim != 1:
+                raise ValueError("`words` is not a list of strings")
+            counts = archive["counts"].astype(np.int64) if "counts" in archive else None
+            return words.tolist(), archive["vectors"].astype(np.float32, copy=False), counts
+    except Exception as error:  # zipfile and NumPy raise a dozen kinds on a damaged archive
+        raise EmbedtoolError(
+            f"{path} is not an .npz file with the arrays `words` and `vectors` ({error}). "
+            "If it is a zip archive, unpack it first."
+        ) from error

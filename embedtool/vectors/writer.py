@@ -1,0 +1,129 @@
+"""Writing each export format."""
+
+import io
+import pickle
+import re
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
+
+from embedtool.errors import EmbedtoolError, quoted
+from embedtool.io.files import format_suffix, write_text, writing
+from embedtool.io.progress import log
+from embedtool.settings.stages import FORMATS
+from embedtool.vectors.reader import projector_words_path
+from embedtool.vectors.text import HEADER, count_values
+
+if TYPE_CHECKING:
+    from embedtool.vectors import Vectors
+
+_BY_SUFFIX = {".bin": "word2vec-bin", ".npz": "npz", ".kv": "gensim", ".tsv": "projector"}
+_SPACE_SEPARATED = ("word2vec", "word2vec-bin", "glove", "tagger")
+_SPACE = re.compile(r"\s")
+
+# Keys that would not come back as they were written, here or in the format's own consumer.
+_UNWRITABLE = {
+    "word2vec": r"^$|[\0\t\n\r]|^ .|. $",
+    "word2vec-bin": r"^$|[\0\n ]",
+    "glove": r"^$|[\0\t\n\r ]",
+    "tagger": r"^$|[\0\t\n\r ]|^\s",
+    "projector": r"^\s*$|[\0\t\n\r]|^ | $",
+    "npz": r"\0\Z",
+}
+
+
+def _format_of(path: Path, format: str | None) -> str:
+    return format or _BY_SUFFIX.get(format_suffix(path), "word2vec")
+
+
+def _with_rows(vectors: "Vectors", rows: dict[str, int]) -> "Vectors":
+    kept = list(rows.values())
+    return type(vectors)(
+        list(rows), vectors.matrix[kept], None if vectors.counts is None else vectors.counts[kept]
+    )
+
+
+def without_spaces(vectors: "Vectors", path: Path, format: str | None) -> "Vectors":
+    """With `_` for a space in a key, if a space ends the key in that format. The first of two alike stays."""
+    spaced = [word for word in vectors.words if _SPACE.search(word)]
+    if not spaced or _format_of(path, format) not in _SPACE_SEPARATED:
+        return vectors
+    rows: dict[str, int] = {}
+    for row, word in enumerate(vectors.words):
+        rows.setdefault(_SPACE.sub("_", word), row)
+    lost = len(vectors) - len(rows)
+    log.warning(
+        f"In {path}, `_` stands for the space in {len(spaced):,} keys, such as {quoted(spaced[0])}."
+        + f" {lost:,} keys are left out, since a more frequent one is then spelt alike." * (lost > 0)
+    )
+    return _with_rows(vectors, rows)
+
+
+def write_vectors(vectors: "Vectors", path: Path, format: str | None, skip_unwritable: bool) -> None:
+    format = _format_of(path, format)
+    if format not in FORMATS:
+        raise EmbedtoolError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    vectors = _writable(vectors, format, skip_unwritable)
+    with writing(path) as file:
+        if format == "gensim":
+            pickle.dump(vectors.to_gensim(), file, protocol=4)
+        elif format == "npz":
+            _write_npz(vectors, file)
+        elif format == "projector":
+            np.savetxt(file, vectors.matrix, "%.9g", "\t")
+            write_text(projector_words_path(path), "".join(f"{word}\n" for word in vectors.words))
+        else:
+            _write_rows(vectors, file, format)
+
+
+def _write_npz(vectors: "Vectors", file: IO[bytes]) -> None:
+    archive = io.BytesIO()  # a zip is written with seeks, which a compressed file does not allow
+    counts: dict[str, Any] = {} if vectors.counts is None else {"counts": vectors.counts}
+    np.savez(archive, words=np.array(vectors.words), vectors=vectors.matrix, **counts)
+    file.write(archive.getbuffer())
+
+
+def _write_rows(vectors: "Vectors", file: IO[bytes], format: str) -> None:
+    if format.startswith("word2vec"):
+        file.write(f"{len(vectors)} {vectors.dim}\n".encode())
+    template = b" ".join([b"%.9g"] * vectors.dim)  # nine digits identify a float32
+    for word, row in zip(vectors.words, vectors.matrix, strict=True):
+        values = row.astype("<f4").tobytes() if format == "word2vec-bin" else template % tuple(row.tolist())
+        file.write(b"%s %s\n" % (word.encode(), values))
+
+
+def _writable(vectors: "Vectors", format: str, skip: bool) -> "Vectors":
+    bad = _unwritable_keys(vectors, format)
+    if bad and (not skip or len(bad) == len(vectors)):
+        raise EmbedtoolError(
+            f"The {format} format cannot hold the key {quoted(bad[0])} ({len(bad)} such keys in all), so "
+            "nothing was written. Export with --skip-unwritable to leave them out, or with --format npz."
+        )
+    if bad:
+        log.warning(
+            f"Left out {len(bad)} keys that the {format} format cannot hold, such as {quoted(bad[0])}."
+        )
+        left_out = set(bad)
+        rows = {word: row for row, word in enumerate(vectors.words) if word not in left_out}
+        return _writable(_with_rows(vectors, rows), format, skip)
+    if format == "word2vec" and (spaced := [word for word in vectors.words if " " in word]):
+        log.warning(
+            f"{len(spaced)} keys hold a space, such as {quoted(spaced[0])}. gensim cannot read those."
+        )
+    return vectors
+
+
+def _unwritable_keys(vectors: "Vectors", format: str) -> list[str]:
+    if format not in _UNWRITABLE:
+        return []
+    bad = list(filter(re.compile(_UNWRITABLE[format]).search, vectors.words))
+    if format in ("word2vec", "projector"):
+        # The reader takes a file in which most keys end in a number for one with a wrong header.
+        numbered = [word for word in vectors.words if " " in word and count_values(word)]
+        bad += numbered if 2 * len(numbered) > len(vectors) else []
+    first = vectors.words[0]
+    looks_like_header = vectors.dim == 1 and HEADER.fullmatch(f"{first} {vectors.matrix[0, 0]:.9g}")
+    if format in ("glove", "tagger", "projector") and (first.startswith("\ufeff") or looks_like_header):
+        bad.append(first)
+    return list(dict.fromkeys(bad))

@@ -1,1 +1,0 @@
-"""Speed benchmarks: ours and gensim in alternating runs, reported as ratios of medians."""

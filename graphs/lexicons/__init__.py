@@ -1,0 +1,1 @@
+"""Relations between words: WordNet, and a user's own pairs."""

@@ -1,0 +1,91 @@
+"""WordNet as a compact table of senses, from which the pairs of any vocabulary follow."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from embedtool.compute.arrays import Array
+
+BUNDLED = Path(__file__).parents[1] / "data" / "wordnet.npz"
+PARTS_OF_SPEECH = "nvar"
+LEMMA, SYNSET, PART, RANK, COUNT = range(5)
+
+# The regular endings that WordNet's own morphy undoes: (ending, the lemma's ending, part of speech).
+_ENDINGS = [
+    *((ending, base, "n") for ending, base in [("s", ""), ("ves", "f"), ("men", "man"), ("ies", "y")]),
+    *((f"{base}es", base, "n") for base in ("s", "x", "z", "ch", "sh")),
+    *(("ies", "y", "v"), ("s", "", "v")),
+    *((ending, base, "v") for ending in ("es", "ed", "ing") for base in ("", "e")),
+    *((ending, base, "a") for ending in ("er", "est") for base in ("", "e")),
+]
+_SHORTEST_STEM = 3
+
+
+@dataclass(frozen=True)
+class WordNet:
+    lemmas: list[str]
+    senses: Array  # a row for each of LEMMA, SYNSET, PART, RANK (from 0) and COUNT (in tagged text)
+    hypernyms: Array  # (2, pairs): a synset and its hypernym
+    antonyms: Array  # (2, pairs): senses
+    exceptions: list[str]  # irregular forms, as "form part lemma"
+
+    @classmethod
+    def bundled(cls) -> "WordNet":
+        with np.load(BUNDLED) as table:
+            lemmas, exceptions = (
+                table[name].tobytes().decode().split("\n") for name in ("lemmas", "exceptions")
+            )
+            return cls(lemmas, table["senses"], table["hypernyms"], table["antonyms"], exceptions)
+
+    def save(self, path: Path) -> None:
+        lemmas, exceptions = (
+            np.frombuffer("\n".join(x).encode(), np.uint8) for x in (self.lemmas, self.exceptions)
+        )
+        np.savez_compressed(
+            path,
+            lemmas=lemmas,
+            senses=self.senses,
+            hypernyms=self.hypernyms,
+            antonyms=self.antonyms,
+            exceptions=exceptions,
+        )
+
+    @cached_property
+    def evidence(self) -> Array:
+        """How common each sense is. Most were never counted, but WordNet lists the commoner first."""
+        evidence: Array = self.senses[COUNT] + 1 / (1 + self.senses[RANK])
+        return evidence
+
+    @cached_property
+    def _lemma_evidence(self) -> dict[tuple[str, str], float]:
+        totals: dict[tuple[str, str], float] = {}
+        for lemma, part, evidence in zip(
+            *self.senses[[LEMMA, PART]].tolist(), self.evidence.tolist(), strict=True
+        ):
+            key = self.lemmas[lemma].lower(), PARTS_OF_SPEECH[part]
+            totals[key] = totals.get(key, 0) + evidence
+        return totals
+
+    @cached_property
+    def _irregular(self) -> dict[str, list[tuple[str, str]]]:
+        forms: dict[str, list[tuple[str, str]]] = {}
+        for form, part, lemma in map(str.split, self.exceptions):
+            forms.setdefault(form, []).append((lemma, part))
+        return forms
+
+    def readings(self, word: str) -> Iterator[tuple[str, float]]:
+        """The lemmas that a lower-case `word` may be a form of, itself too, and the evidence for each."""
+        irregular = self._irregular.get(word, [])
+        regular = [
+            (stem, part)
+            for ending, base, part in _ENDINGS
+            if word.endswith(ending)
+            and len(stem := word.removesuffix(ending) + base) >= _SHORTEST_STEM
+            and all(part != other for _, other in irregular)
+        ]
+        for key in dict.fromkeys([*((word, part) for part in PARTS_OF_SPEECH), *irregular, *regular]):
+            if key in self._lemma_evidence:
+                yield key[0], self._lemma_evidence[key]

@@ -1,0 +1,1 @@
+"""The fast CPU engine, in compiled kernels."""

@@ -1,0 +1,110 @@
+import bz2
+import json
+from collections import Counter
+
+import pytest
+from helpers import CASES, toy_conllu, toy_text, write
+from hypothesis import given
+from hypothesis import strategies as st
+
+from embedtool import EmbedtoolError, Word2VecSettings
+from embedtool.corpus.encoder import Encoder
+from embedtool.corpus.tally import BREAK
+from embedtool.corpus.tokenizer import tokenize, word_splitter
+from embedtool.io import files
+from embedtool.io.files import find_files
+from embedtool.pipeline.word2vec import encode_corpus
+
+
+def decoded(corpus):
+    return [
+        line.split()
+        for line in " ".join("\n" if i == BREAK else corpus.words[i] for i in corpus.ids).split("\n")
+        if line.split()
+    ]
+
+
+def read(path, **settings):
+    return decoded(encode_corpus(find_files(path), Word2VecSettings(**{"min_count": 1, **settings}), None))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Don't stop, it's well-known.", "Do n't stop it 's well known"),
+        ("The U.S. paid 1,000.50 (AT&T)", "The U.S. paid 1,000.50 AT&T"),
+        ("cafe\u0301 «Straße» नमस्ते", "café Straße नमस्ते"),
+    ],
+)
+def test_tokenizer(text, words):
+    assert tokenize(text) == words.split()
+
+
+@given(st.text("ab É.'\n\t\xa0\u3000猫", max_size=60), st.booleans())
+def test_the_compiled_reader_equals_plain_python(text, tokenized):
+    split = word_splitter(tokenized, keep_case=False)
+    encoder = Encoder(split)
+    encoder.add_text(f"x {text}\n")
+    corpus, expected = (
+        encoder.finish(1, None, "text"),
+        list(filter(None, map(split, f"x {text}".split("\n")))),
+    )
+    assert decoded(corpus) == expected
+    assert dict(zip(corpus.words, corpus.counts, strict=True)) == Counter(
+        word for line in expected for word in line
+    )
+
+
+@pytest.mark.parametrize("lines", ["paragraph", "wrapped"])
+def test_block_boundaries_change_nothing(monkeypatch, lines):
+    path = write("text", toy_text(40).replace("dog.\n", "dog.\n\n").replace("\n", "\r\n"))
+    whole = read(path, lines=lines)
+    monkeypatch.setattr(files, "BLOCK_CHARACTERS", 7)
+    assert read(path, lines=lines) == whole
+
+
+def test_many_distinct_words():
+    words = [f"w{i}" for i in range(50_000)]
+    assert read(write("text", " ".join(words))) == [words]
+
+
+def test_vocabulary_limits():
+    path = write("text", "a b c a b a d")
+    assert read(path, min_count=2) == [["a", "b", "a", "b", "a"]]
+    assert read(path, max_vocab=1) == [["a"] * 3]
+
+
+def test_every_kind_of_corpus_gives_the_same_words():
+    text = toy_text(5)
+    expected = read(write("plain.txt", text))
+    records = "".join(json.dumps({"id": 1, "body": line}) + "\n" for line in text.splitlines())
+    assert read(write("my côrpus/a.txt.bz2", bz2.compress(text.encode())).parent) == expected
+    assert read(write("a.jsonl", records), text_field="body") == expected
+    assert read(write("AA/wiki_00", f'<doc id="1" url="u" title="T">\n{text}</doc>\n')) == expected
+    assert read(write("a.conllu", toy_conllu(5))) == [[*words, "."] for words in expected]
+
+
+def test_bom_and_crlf():
+    sentences = read(CASES / "corpus/bom_crlf.txt")
+    assert (len(sentences), sum(sentence.count("the") for sentence in sentences)) == (2, 2)
+
+
+def test_another_encoding_is_refused_until_it_is_named():
+    with pytest.raises(EmbedtoolError, match=r"line 2.*--encoding"):
+        read(CASES / "corpus/cp1252.txt")
+    assert "café" in read(CASES / "corpus/cp1252.txt", encoding="cp1252")[1]
+
+
+def test_a_missing_json_field_lists_the_fields():
+    with pytest.raises(EmbedtoolError, match=r"line 1.*--text-field.*'body'"):
+        read(write("a.jsonl", '{"body": "x"}\n'))
+
+
+def test_wrapped_prose_gets_a_warning(caplog):
+    read(
+        write(
+            "text",
+            "It was late. The mill by the river\nstood still and nobody came to\nwork there any more.\n",
+        )
+    )
+    assert "--lines wrapped" in caplog.text

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+from helpers import random_vectors, snapshot, write
+
+from embedtool import EmbedtoolError, Run
+from embedtool.runs import folder as run_module
+from embedtool.runs.folder import Trained
+
+
+def test_the_manifest_records_how_a_stage_was_made(trained):
+    manifest = json.loads((trained / "manifest.json").read_text())
+    record = manifest["stages"]["syngcn"]
+    assert manifest["format_version"] == 1
+    assert (record["settings"]["epochs"], record["seed"], len(record["losses"])) == (2, 1, 2)
+    assert record["start"]["file"] == manifest["stages"]["word2vec"]["file"]
+    assert len(record["inputs"][0]["sha256"]) == 64
+    assert "numpy" in record["versions"]
+
+
+def test_redoing_a_stage_says_so_and_makes_later_ones_stale(cli, trained):
+    messages = cli("word2vec toy.txt -C 8").err
+    assert "Replacing the word2vec stage" in messages
+    assert "semgcn stage is now stale" in messages
+    assert Run(trained).stages() == ["word2vec"]
+    assert len(list(trained.glob("word2vec-*"))) == 1
+    assert "syngcn stage is stale" in cli("similar cat").err
+
+
+def test_a_write_that_fails_leaves_the_old_stage(monkeypatch):
+    run = Run("run")
+    run._save("word2vec", Trained(random_vectors(["old"])))
+
+    def fail(*arguments):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(run_module, "write_json", fail)
+    with pytest.raises(OSError, match="No space"):
+        run._save("word2vec", Trained(random_vectors(["new"])))
+    assert run.vectors("word2vec").words == ["old"]
+
+
+def test_a_second_writer_is_refused(cli, text):
+    with Run("run")._locked():
+        assert "Another command is writing" in cli("word2vec toy.txt --run run", status=1).err
+
+
+@pytest.mark.parametrize(("manifest", "message"), [('{"format_version": 99}', "Upgrade"), ("[1", "damaged")])
+def test_a_manifest_that_we_cannot_read_is_left_alone(cli, text, manifest, message):
+    write("run/manifest.json", manifest)
+    before = snapshot("run")
+    assert message in cli("word2vec toy.txt --run run", status=1).err
+    assert snapshot("run") == before
+
+
+def test_a_damaged_stage_names_the_remedy(trained):
+    next(trained.glob("syngcn-*")).write_bytes(b"cut")
+    with pytest.raises(EmbedtoolError, match="embedtool syngcn"):
+        Run(trained).vectors("syngcn")

@@ -1,0 +1,119 @@
+"""The compiled word2vec steps against plain NumPy."""
+
+import os
+import platform
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from embedtool.compute.sampling import draw, keep_thresholds, negative_tables
+from embedtool.compute.simd import aligned_rows
+from embedtool.corpus.tally import BREAK
+from embedtool.word2vec.kernel import SPARE_ROWS, make_windows, train_negative
+from embedtool.word2vec.softmax import output_scores, softmax_step
+
+WORKED_INPUT = np.float32([0.072921, 0.172246, -0.357751])
+WORKED_OUTPUT = np.float32(
+    [
+        [0.023074, 0.479901, 0.432148, 0.375480],
+        [-0.368008, -0.424778, -0.257104, -0.148817],
+        [0.422434, 0.364503, 0.467865, -0.020302],
+    ]
+)
+
+
+def windows_of(ids, window, keep=None):
+    keep = np.full(ids.max() + 1, 1 << 32) if keep is None else keep
+    return make_windows(ids.astype(np.int32), np.array([[0, len(ids)]]), keep, window, 7)
+
+
+def reference(inputs, outputs, windows, negatives, cbow, rate):
+    """A window's context rows against its centre and its negatives, six outputs to an update."""
+    words, starts, ends = windows
+    loss = 0.0
+    for centre, word in enumerate(words):
+        context = [words[i] for i in range(starts[centre], ends[centre]) if i != centre]
+        if not context:
+            continue
+        targets = [(word, 1), *((other, None if other == word else 0) for other in negatives[centre])]
+        mean = inputs[context].mean(axis=0, keepdims=True)
+        first_mean = mean.copy()
+        for first in range(0, len(targets), 6):
+            live = [target for target in targets[first : first + 6] if target[1] is not None]
+            rows, labels = [row for row, _ in live], np.array([label for _, label in live])
+            x, o = mean.copy() if cbow else inputs[context], outputs[rows]
+            scores = x @ o.T
+            loss += np.logaddexp(0, scores * (1 - 2 * labels)).sum()
+            steps = rate * (labels - 1 / (1 + np.exp(-scores)))
+            np.add.at(mean if cbow else inputs, [0] if cbow else context, steps @ o)
+            np.add.at(outputs, rows, steps.T @ x)
+        if cbow:
+            np.add.at(inputs, context, mean - first_mean)
+    return loss
+
+
+@pytest.mark.parametrize("cbow", [False, True])
+@pytest.mark.parametrize(
+    ("dim", "negative", "window"), [(1, 1, 1), (7, 5, 3), (16, 6, 2), (33, 13, 9), (100, 5, 5), (301, 2, 4)]
+)
+def test_negative_sampling_equals_numpy(dim, negative, window, cbow):
+    random, size = np.random.default_rng(dim), 60
+    ids = np.concatenate([[*random.permutation(size)[:length], BREAK] for length in (25, 1, 2, 12)])
+    windows = windows_of(ids, window)
+    negatives = random.integers(size, size=(len(windows[0]), negative), dtype=np.int32)
+    weights = aligned_rows(2 * size + SPARE_ROWS, dim)
+    weights[: 2 * size, :dim] = random.normal(size=(2 * size, dim)) * dim**-0.25
+    expected = weights[: 2 * size, :dim].astype(np.float64)
+    expected_loss = reference(expected[:size], expected[size:], windows, negatives, cbow, 0.05)
+    loss, _ = train_negative(weights, size, dim, 2 * size, windows, negatives, cbow, 0.05)
+    np.testing.assert_allclose(weights[: 2 * size, :dim], expected, atol=2e-5)
+    assert loss == pytest.approx(expected_loss, rel=1e-4)
+    assert not weights[:, dim:].any()
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86-64 processor")
+def test_the_kernel_is_right_without_avx(tmp_path):
+    target = {"NUMBA_CPU_NAME": "nehalem", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-m", "pytest", "-q", f"{__file__}::test_negative_sampling_equals_numpy"]
+    result = subprocess.run(command, env=os.environ | target, capture_output=True, text=True)
+    assert "12 passed" in result.stdout, result.stdout
+
+
+def test_the_worked_softmax_step():
+    outputs = np.ascontiguousarray(WORKED_OUTPUT.T)
+    scores = np.array([-0.212832, -0.168573, -0.180152, 0.009010])
+    np.testing.assert_allclose(output_scores(WORKED_INPUT, outputs), scores, atol=1e-6)
+    probabilities = np.exp(scores) / np.exp(scores).sum()
+    errors = probabilities - [0, 0, 1, 0]
+    loss, change = softmax_step(WORKED_INPUT, outputs, np.int32([2]), 0.1)
+    assert loss == pytest.approx(-np.log(probabilities[2]), abs=1e-5)
+    np.testing.assert_allclose(change, -0.1 * WORKED_OUTPUT @ errors, atol=1e-6)
+    np.testing.assert_allclose(outputs, WORKED_OUTPUT.T - 0.1 * np.outer(errors, WORKED_INPUT), atol=1e-6)
+
+
+def test_windows_are_drawn_evenly_and_stop_at_sentence_ends():
+    words, starts, ends = windows_of(np.array([0] * 20_000 + [BREAK] + [1] * 9 + [BREAK]), 4)
+    assert (words[starts] == words).all()
+    assert (words[ends - 1] == words).all()
+    reaches = (np.arange(len(words)) - starts)[4:20_000]
+    np.testing.assert_allclose(np.bincount(reaches) / len(reaches), [0, 0.25, 0.25, 0.25, 0.25], atol=0.015)
+
+
+def test_subsampling_follows_the_formula():
+    counts = np.array([90_000, 9_900, 100])
+    words = windows_of(np.repeat([0, 1, 2], counts), 1, keep_thresholds(counts, 0.01))[0]
+    ratio = 0.01 / (counts / counts.sum())
+    np.testing.assert_allclose(np.bincount(words) / counts, np.minimum(np.sqrt(ratio) + ratio, 1), atol=0.015)
+
+
+@pytest.mark.parametrize("parts", [1, 3])
+def test_negatives_follow_the_counts_to_the_power_three_quarters(parts):
+    counts = 10_000 // np.arange(1, 30)
+    drawn = np.concatenate(
+        [draw(table, 200_000, seed) for seed, table in enumerate(negative_tables(counts, parts))]
+    )
+    np.testing.assert_allclose(
+        np.bincount(drawn) / len(drawn), counts**0.75 / (counts**0.75).sum(), atol=0.003
+    )
