@@ -15,6 +15,7 @@ install: $(VENV)/.installed
 test: $(VENV)/.dev $(VENV)/.spacy-model
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from statistics import median
 from typing import Any, Self
 
 from embedtool.annotations.labels import Span
 from embedtool.corpus.tokenizer import token_offsets
 
 SENTENCE_ENDS = frozenset(".!?。！？")
+_LONGEST_MEDIAN = {"sentence": 35, "paragraph": 150}
 
 
 @dataclass(frozen=True)
@@ -72,3 +74,10 @@ class Document:
         for token, weight in zip(tokens, self.attention, strict=False):
             token["attention"] = weight
         return {"name": self.name, "text": self.text, "spans": spans, "tokens": tokens}
+
+
+def likely_unit(documents: Sequence[Document]) -> str:
+    if not documents[0].is_sequence:
+        return "essay"
+    tokens = median(len(document.offsets) for document in documents)
+    return next((unit for unit, longest in _LONGEST_MEDIAN.items() if tokens <= longest), "essay")

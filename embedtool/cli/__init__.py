@@ -10,12 +10,12 @@ from importlib import import_module
 
 from rich_argparse import RichHelpFormatter
 
-from embedtool import __version__
 from embedtool.cli.common import add_command
 from embedtool.compute.resources import check_platform
 from embedtool.errors import EmbedtoolError
 from embedtool.io.progress import log
 from embedtool.io.terminal import printable
+from embedtool.version import __version__
 
 _COMMANDS = (
     "demo",

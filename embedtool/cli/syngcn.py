@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import embedtool
 from embedtool.cli.common import add_preset, add_settings, add_stage_output, run_stage, settings_from
-from embedtool.graphs.syngcn.team import launched_leader, launched_ranks, lost_rank
+from embedtool.graphs.syngcn.distributed.launch import launched_leader, launched_ranks, lost_rank
 from embedtool.settings.stages import ParseSettings, SynGCNSettings
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from embedtool.annotations.document import likely_unit
 from embedtool.annotations.segmented import Segmented
 from embedtool.errors import EmbedtoolError
 from embedtool.io.progress import log
@@ -23,7 +24,6 @@ from embedtool.pairs.model import PairRanker
 from embedtool.pairs.scoring import link_scores, pair_scores
 from embedtool.runs.checkpoint import Checkpoint
 from embedtool.settings.tasks import PairSettings
-from embedtool.tagger.training import likely_unit
 from embedtool.vectors import Vectors
 
 

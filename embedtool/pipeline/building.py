@@ -28,7 +28,8 @@ from embedtool.runs.folder import Run
 from embedtool.settings.build import BuildSettings
 from embedtool.settings.options import Settings
 from embedtool.settings.stages import DEFAULT_RUN
-from embedtool.vectors.writer import without_spaces
+from embedtool.vectors.rows import Entries
+from embedtool.vectors.writer import without_spaces, write_vectors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,7 +143,9 @@ class _Builder:
         stage, format = self._stages[-1], self.settings.export.format
 
         def work() -> None:
-            without_spaces(self.run.vectors(stage), self.vectors, format).save(self.vectors, format)
+            found = self.run.vectors(stage)
+            entries = without_spaces(Entries(found.words, found.matrix, found.counts), self.vectors, format)
+            write_vectors(entries, self.vectors, format, skip_unwritable=False)
             log.info(f"Wrote {stage} to {self.vectors}.")
 
         self._step("export", [self._version(stage), format], work, [self.vectors])

@@ -6,12 +6,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from embedtool import __version__
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import write_json
 from embedtool.io.progress import log
 from embedtool.runs.recipe import digest
 from embedtool.settings.tasks import TrainingSettings
+from embedtool.version import __version__
 
 
 def remembered(

@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,8 +11,9 @@ from typing import Any, NamedTuple, cast
 from embedtool.compute.workers import thread_count
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.folder import find_parses
+from embedtool.graphs.syngcn.distributed.launch import launched_ranks
 from embedtool.graphs.syngcn.parses import Parses, encode_parses, own_files
-from embedtool.graphs.syngcn.team import Team, joined
+from embedtool.graphs.syngcn.team import Team
 from embedtool.graphs.syngcn.trainer import fit_syngcn, help_fit_syngcn
 from embedtool.io.files import Paths, fingerprint
 from embedtool.io.progress import log
@@ -57,7 +59,7 @@ def train_syngcn(
     settings hold for all, except for `threads` and `device`.
     """
     settings = settings or SynGCNSettings()
-    with joined(distributed, settings.device) as team:
+    with _joined(distributed, settings.device) as team:
         check_device(settings.device)
         if team.size > 1 and not settings.threads:
             neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
@@ -66,6 +68,14 @@ def train_syngcn(
             return team.announce(_lead(parses, settings, init, as_run(run), parsing, team))
         _follow(settings, as_run(run), team)
         return team.announce(cast(Vectors, None))
+
+
+def _joined(distributed: bool, device: str) -> AbstractContextManager[Team]:
+    if not distributed or launched_ranks() == 1:
+        return nullcontext(Team())
+    from embedtool.graphs.syngcn.distributed.ranks import join_ranks
+
+    return join_ranks(device)
 
 
 def _lead(

@@ -9,13 +9,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from embedtool import __version__
 from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import remove_partials, writing
 from embedtool.io.progress import log
 from embedtool.runs.recipe import digest
 from embedtool.settings.stages import CommonSettings
+from embedtool.version import __version__
 
 # Training goes on for a second for each of these bytes between two saves, so that saving costs about 2%.
 _BYTES_A_SECOND = 4e6

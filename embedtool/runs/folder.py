@@ -25,6 +25,7 @@ from embedtool.io.files import RUN_LOCK, PathLike, locking, remove_partials, wri
 from embedtool.io.progress import log
 from embedtool.settings.stages import DEFAULT_RUN
 from embedtool.vectors import Vectors
+from embedtool.version import __version__
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -144,8 +145,6 @@ def _stored_arrays(trained: Trained) -> dict[str, Array]:
 
 
 def provenance() -> dict[str, Any]:
-    from embedtool import __version__
-
     versions = {name: metadata.version(name) for name in ("numpy", "numba", "torch", "gensim")}
     return {
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from embedtool.annotations.document import Document
+from embedtool.annotations.document import likely_unit
 from embedtool.annotations.labelled import Labelled, read_labelled
 from embedtool.annotations.labels import PLAIN, parse_tags, with_beginnings
 from embedtool.annotations.scoring import all_scores, token_scores
@@ -27,7 +27,6 @@ from embedtool.vectors import Vectors
 
 _LONGEST_ATTENTION = 1024
 _BATCH_TOKENS, _LARGEST_BATCH, _FEWEST_BATCHES = 3000, 32, 10
-_LONGEST_MEDIAN = {"sentence": 35, "paragraph": 150}
 
 
 def read_training_data(
@@ -106,13 +105,6 @@ def fit_tagger(
         scores = all_scores(dev.documents, tagger._tagged(dev.documents))
     tagger.record = {"tokens": len(tokens), "sequences": len(sequences), **history, "dev": scores}
     return tagger
-
-
-def likely_unit(documents: Sequence[Document]) -> str:
-    if not documents[0].is_sequence:
-        return "essay"
-    median = np.median([len(document.offsets) for document in documents])
-    return next((unit for unit, longest in _LONGEST_MEDIAN.items() if median <= longest), "essay")
 
 
 def _sequences(data: Labelled, unit: str) -> tuple[list[list[str]], list[Sequence[str]]]:

@@ -12,7 +12,8 @@ from embedtool.compute.arrays import Array, row_norms, unit_rows
 from embedtool.errors import EmbedtoolError, UnknownWordError, quoted
 from embedtool.io.files import PathLike
 from embedtool.vectors.reader import read_vectors
-from embedtool.vectors.writer import write_vectors
+from embedtool.vectors.rows import Entries
+from embedtool.vectors.writer import to_keyed_vectors, write_vectors
 
 
 class Vectors:
@@ -85,9 +86,9 @@ class Vectors:
     @classmethod
     def load(cls, path: PathLike, *, encoding: str = "utf-8", ignore_header_count: bool = False) -> "Vectors":
         """Read a file in any supported format, which is recognised by its content."""
-        words, matrix, counts = read_vectors(Path(path), encoding, ignore_header_count)
+        entries = read_vectors(Path(path), encoding, ignore_header_count)
         try:
-            return cls(words, matrix, counts)
+            return cls(*entries)
         except EmbedtoolError as error:
             raise EmbedtoolError(f"{path}: {error}") from error
 
@@ -96,7 +97,7 @@ class Vectors:
 
         A key that the format cannot hold is an error, unless `skip_unwritable` leaves it out.
         """
-        write_vectors(self, Path(path), format, skip_unwritable)
+        write_vectors(Entries(self.words, self.matrix, self.counts), Path(path), format, skip_unwritable)
 
     @classmethod
     def from_gensim(cls, keyed_vectors: Any) -> "Vectors":
@@ -111,10 +112,4 @@ class Vectors:
 
     def to_gensim(self) -> Any:
         """A copy as a gensim `KeyedVectors`."""
-        from gensim.models import KeyedVectors
-
-        keyed_vectors = KeyedVectors(self.dim)
-        keyed_vectors.add_vectors(self.words, self.matrix)
-        if self.counts is not None:
-            keyed_vectors.expandos["count"] = self.counts.copy()
-        return keyed_vectors
+        return to_keyed_vectors(Entries(self.words, self.matrix, self.counts))

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import read_lines, reading
 from embedtool.vectors.binary import read_binary_rows
+from embedtool.vectors.rows import Entries
 from embedtool.vectors.text import HEADER, count_values, read_text_rows
 
 _ZIP = b"PK\x03\x04"
@@ -31,10 +31,7 @@ def projector_words_path(path: Path) -> Path:
     return path.with_name(f"{path.stem}.metadata.tsv")
 
 
-def read_vectors(
-    path: Path, encoding: str, ignore_header_count: bool
-) -> tuple[list[str], Array, Array | None]:
-    """The words, the matrix and, if the format holds them, the counts."""
+def read_vectors(path: Path, encoding: str, ignore_header_count: bool) -> Entries:
     with reading(path) as file:
         start = file.read(1 << 19)
     for magic, what in _NOT_VECTORS.items():
@@ -76,14 +73,14 @@ def _projector_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
         yield row[0], f"{word}\t{row[1]}"
 
 
-def _read_npz(path: Path) -> tuple[list[str], Array, Array | None]:
+def _read_npz(path: Path) -> Entries:
     try:
         with reading(path) as file, np.load(file, allow_pickle=False) as archive:
             words = archive["words"]
             if words.dtype.kind != "U" or words.ndim != 1:
                 raise ValueError("`words` is not a list of strings")
             counts = archive["counts"].astype(np.int64) if "counts" in archive else None
-            return words.tolist(), archive["vectors"].astype(np.float32, copy=False), counts
+            return Entries(words.tolist(), archive["vectors"].astype(np.float32, copy=False), counts)
     except Exception as error:  # zipfile and NumPy raise a dozen kinds on a damaged archive
         raise EmbedtoolError(
             f"{path} is not an .npz file with the arrays `words` and `vectors` ({error}). "

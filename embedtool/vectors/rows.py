@@ -1,6 +1,7 @@
 """The checks that the rows of every vector file pass, whatever its format."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,18 @@ from embedtool.compute.arrays import Array
 from embedtool.compute.resources import MAX_DIM, check_memory
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.io.progress import log
+
+
+class Entries(NamedTuple):
+    """What a vector file holds."""
+
+    words: list[str]
+    matrix: Array
+    counts: Array | None = None
+
+    @property
+    def dim(self) -> int:
+        return int(self.matrix.shape[1])
 
 
 class Rows:
@@ -38,7 +51,7 @@ class Rows:
         self._values += values[new].astype(np.float32, copy=False).tobytes()
         self.found += len(keys)
 
-    def finish(self) -> tuple[list[str], Array, None]:
+    def finish(self) -> Entries:
         if self.declared not in (None, self.found):
             raise EmbedtoolError(
                 f"{self.path}: the header says {self.declared} vectors, but the file has {self.found}. "
@@ -52,4 +65,4 @@ class Rows:
                 f"{self.path}: {quoted(key)} is at {self.unit} {self._places[key]} and again at {self.unit} "
                 f"{place}. The first vector of a key is kept ({len(self._repeats)} dropped in all)."
             )
-        return list(self._places), np.frombuffer(self._values, np.float32).reshape(-1, self.dim), None
+        return Entries(list(self._places), np.frombuffer(self._values, np.float32).reshape(-1, self.dim))

@@ -4,7 +4,7 @@ import io
 import pickle
 import re
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -13,10 +13,8 @@ from embedtool.io.files import format_suffix, write_text, writing
 from embedtool.io.progress import log
 from embedtool.settings.stages import FORMATS
 from embedtool.vectors.reader import projector_words_path
+from embedtool.vectors.rows import Entries
 from embedtool.vectors.text import HEADER, count_values
-
-if TYPE_CHECKING:
-    from embedtool.vectors import Vectors
 
 _BY_SUFFIX = {".bin": "word2vec-bin", ".npz": "npz", ".kv": "gensim", ".tsv": "projector"}
 _SPACE_SEPARATED = ("word2vec", "word2vec-bin", "glove", "tagger")
@@ -37,14 +35,12 @@ def _format_of(path: Path, format: str | None) -> str:
     return format or _BY_SUFFIX.get(format_suffix(path), "word2vec")
 
 
-def _with_rows(vectors: "Vectors", rows: dict[str, int]) -> "Vectors":
+def _with_rows(vectors: Entries, rows: dict[str, int]) -> Entries:
     kept = list(rows.values())
-    return type(vectors)(
-        list(rows), vectors.matrix[kept], None if vectors.counts is None else vectors.counts[kept]
-    )
+    return Entries(list(rows), vectors.matrix[kept], None if vectors.counts is None else vectors.counts[kept])
 
 
-def without_spaces(vectors: "Vectors", path: Path, format: str | None) -> "Vectors":
+def without_spaces(vectors: Entries, path: Path, format: str | None) -> Entries:
     """With `_` for a space in a key, if a space ends the key in that format. The first of two alike stays."""
     spaced = [word for word in vectors.words if _SPACE.search(word)]
     if not spaced or _format_of(path, format) not in _SPACE_SEPARATED:
@@ -52,7 +48,7 @@ def without_spaces(vectors: "Vectors", path: Path, format: str | None) -> "Vecto
     rows: dict[str, int] = {}
     for row, word in enumerate(vectors.words):
         rows.setdefault(_SPACE.sub("_", word), row)
-    lost = len(vectors) - len(rows)
+    lost = len(vectors.words) - len(rows)
     log.warning(
         f"In {path}, `_` stands for the space in {len(spaced):,} keys, such as {quoted(spaced[0])}."
         + f" {lost:,} keys are left out, since a more frequent one is then spelt alike." * (lost > 0)
@@ -60,14 +56,14 @@ def without_spaces(vectors: "Vectors", path: Path, format: str | None) -> "Vecto
     return _with_rows(vectors, rows)
 
 
-def write_vectors(vectors: "Vectors", path: Path, format: str | None, skip_unwritable: bool) -> None:
+def write_vectors(vectors: Entries, path: Path, format: str | None, skip_unwritable: bool) -> None:
     format = _format_of(path, format)
     if format not in FORMATS:
         raise EmbedtoolError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
     vectors = _writable(vectors, format, skip_unwritable)
     with writing(path) as file:
         if format == "gensim":
-            pickle.dump(vectors.to_gensim(), file, protocol=4)
+            pickle.dump(to_keyed_vectors(vectors), file, protocol=4)
         elif format == "npz":
             _write_npz(vectors, file)
         elif format == "projector":
@@ -77,25 +73,35 @@ def write_vectors(vectors: "Vectors", path: Path, format: str | None, skip_unwri
             _write_rows(vectors, file, format)
 
 
-def _write_npz(vectors: "Vectors", file: IO[bytes]) -> None:
+def to_keyed_vectors(vectors: Entries) -> Any:
+    from gensim.models import KeyedVectors
+
+    keyed_vectors = KeyedVectors(vectors.dim)
+    keyed_vectors.add_vectors(vectors.words, vectors.matrix)
+    if vectors.counts is not None:
+        keyed_vectors.expandos["count"] = vectors.counts.copy()
+    return keyed_vectors
+
+
+def _write_npz(vectors: Entries, file: IO[bytes]) -> None:
     archive = io.BytesIO()  # a zip is written with seeks, which a compressed file does not allow
     counts: dict[str, Any] = {} if vectors.counts is None else {"counts": vectors.counts}
     np.savez(archive, words=np.array(vectors.words), vectors=vectors.matrix, **counts)
     file.write(archive.getbuffer())
 
 
-def _write_rows(vectors: "Vectors", file: IO[bytes], format: str) -> None:
+def _write_rows(vectors: Entries, file: IO[bytes], format: str) -> None:
     if format.startswith("word2vec"):
-        file.write(f"{len(vectors)} {vectors.dim}\n".encode())
+        file.write(f"{len(vectors.words)} {vectors.dim}\n".encode())
     template = b" ".join([b"%.9g"] * vectors.dim)  # nine digits identify a float32
     for word, row in zip(vectors.words, vectors.matrix, strict=True):
         values = row.astype("<f4").tobytes() if format == "word2vec-bin" else template % tuple(row.tolist())
         file.write(b"%s %s\n" % (word.encode(), values))
 
 
-def _writable(vectors: "Vectors", format: str, skip: bool) -> "Vectors":
+def _writable(vectors: Entries, format: str, skip: bool) -> Entries:
     bad = _unwritable_keys(vectors, format)
-    if bad and (not skip or len(bad) == len(vectors)):
+    if bad and (not skip or len(bad) == len(vectors.words)):
         raise EmbedtoolError(
             f"The {format} format cannot hold the key {quoted(bad[0])} ({len(bad)} such keys in all), so "
             "nothing was written. Export with --skip-unwritable to leave them out, or with --format npz."
@@ -114,14 +120,14 @@ def _writable(vectors: "Vectors", format: str, skip: bool) -> "Vectors":
     return vectors
 
 
-def _unwritable_keys(vectors: "Vectors", format: str) -> list[str]:
+def _unwritable_keys(vectors: Entries, format: str) -> list[str]:
     if format not in _UNWRITABLE:
         return []
     bad = list(filter(re.compile(_UNWRITABLE[format]).search, vectors.words))
     if format in ("word2vec", "projector"):
         # The reader takes a file in which most keys end in a number for one with a wrong header.
         numbered = [word for word in vectors.words if " " in word and count_values(word)]
-        bad += numbered if 2 * len(numbered) > len(vectors) else []
+        bad += numbered if 2 * len(numbered) > len(vectors.words) else []
     first = vectors.words[0]
     looks_like_header = vectors.dim == 1 and HEADER.fullmatch(f"{first} {vectors.matrix[0, 0]:.9g}")
     if format in ("glove", "tagger", "projector") and (first.startswith("\ufeff") or looks_like_header):

@@ -6,13 +6,13 @@ from typing import Any
 
 import jinja2
 
-from embedtool import __version__
 from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.render import by_suite, tables
 from embedtool.eval.report import charts, findings
 from embedtool.eval.results import Evaluation
 from embedtool.io.files import write_text
 from embedtool.io.terminal import printable
+from embedtool.version import __version__
 
 
 def write_report(

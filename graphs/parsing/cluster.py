@@ -11,11 +11,11 @@ from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
-from embedtool import __version__
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.graphs.parsing.pieces import Shard
 from embedtool.graphs.parsing.worker import Trial, Workers, parse_shard, try_parser
 from embedtool.settings.stages import ParseSettings
+from embedtool.version import __version__
 
 _RETRIES = 10  # of a shard whose worker is lost
 _CONNECT_SECONDS = 10

@@ -1,11 +1,7 @@
 """The processes that train one SynGCN together, and the team of one that is the usual case."""
 
-import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import TypeVar
-
-from embedtool.errors import EmbedtoolError
 
 Value = TypeVar("Value")
 
@@ -29,32 +25,3 @@ class Team:
             own = iter(values if speaker == self.rank else ())
             while (value := self.announce(next(own, None), speaker)) is not None:
                 yield value
-
-
-def launched_ranks() -> int:
-    """How many processes torchrun started, or 1 outside it."""
-    if not all(name in os.environ for name in ("RANK", "WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT")):
-        return 1
-    return int(os.environ["WORLD_SIZE"])
-
-
-def launched_leader() -> bool:
-    return launched_ranks() == 1 or int(os.environ["RANK"]) == 0
-
-
-def lost_rank(what: str) -> EmbedtoolError:
-    return EmbedtoolError(
-        f"Rank {os.environ['RANK']} {what}: another rank failed, died or cannot be reached, or the job was "
-        "cancelled. Earlier results are unchanged, and the same command resumes from the last checkpoint."
-    )
-
-
-@contextmanager
-def joined(distributed: bool, device: str) -> Iterator[Team]:
-    if not distributed or launched_ranks() == 1:
-        yield Team()
-        return
-    from embedtool.graphs.syngcn.distributed.ranks import join_ranks
-
-    with join_ranks(device) as team:
-        yield team

@@ -14,7 +14,8 @@ from torch.distributed import PrefixStore  # type: ignore[attr-defined]
 from torch.distributed.rendezvous import rendezvous
 
 from embedtool.errors import EmbedtoolError
-from embedtool.graphs.syngcn.team import Team, Value, lost_rank
+from embedtool.graphs.syngcn.distributed.launch import lost_rank
+from embedtool.graphs.syngcn.team import Team, Value
 from embedtool.io.progress import log
 from embedtool.neural.devices import torch_device
 
