@@ -7,6 +7,8 @@ from importlib.util import find_spec
 import torch
 from torch import Tensor, nn
 
+from embedtool.io.progress import log
+
 
 class GatedLayer(nn.Module):
     """h_i' = f(Σ over edges j → i with label l of sigmoid(u_l · h_j + c_l) · (h_j W_l + b_l)).
@@ -76,7 +78,10 @@ def aggregate(messages: Tensor, targets: Tensor, nodes: int) -> Tensor:
 def _torch_scatter_add() -> Callable[..., Tensor] | None:
     if not find_spec("torch_scatter"):
         return None
-    from torch_scatter import scatter_add
-
+    try:
+        from torch_scatter import scatter_add
+    except Exception as error:  # a build for another torch or CUDA fails in several ways
+        log.warning(f"torch-scatter cannot be imported ({error}), so torch's scatter is used. Rebuild it.")
+        return None
     function: Callable[..., Tensor] = scatter_add
     return function

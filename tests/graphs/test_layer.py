@@ -1,3 +1,6 @@
+import sys
+from functools import cache
+
 import pytest
 import torch
 
@@ -40,3 +43,15 @@ def test_torch_scatter_gives_the_same_sums(monkeypatch):
     with_scatter = aggregate(messages, targets, 9)
     monkeypatch.setattr(layer_module, "_torch_scatter_add", lambda: None)
     torch.testing.assert_close(with_scatter, aggregate(messages, targets, 9))
+
+
+def test_a_broken_torch_scatter_is_passed_over_with_a_warning(monkeypatch, tmp_path, caplog):
+    (tmp_path / "torch_scatter.py").write_text("raise OSError('undefined symbol: _ZN5torch')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "torch_scatter", raising=False)
+    monkeypatch.setattr(
+        layer_module, "_torch_scatter_add", cache(layer_module._torch_scatter_add.__wrapped__)
+    )
+    for _ in range(2):
+        assert aggregate(torch.ones(3, 1), torch.tensor([0, 2, 2]), 3).tolist() == [[1], [0], [2]]
+    assert caplog.text.count("undefined symbol") == 1
