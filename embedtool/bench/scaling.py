@@ -12,7 +12,7 @@ from embedtool.bench.timing import Figures, alternate, speedups, timed_process
 from embedtool.bench.word2vec import write_plain
 from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.compare import score
-from embedtool.runs.folder import Run, Trained
+from embedtool.runs.folder import Run, Trained, save_stage
 from embedtool.settings.stages import EvalSettings
 
 _RECORDED = ("tokens", "vocabulary", "read_seconds", "train_seconds")
@@ -70,7 +70,7 @@ def bench_ranks(
     with tempfile.TemporaryDirectory() as name:
         folder = Run(Path(name, "run"))
         if start:
-            folder._save("word2vec", start)
+            save_stage(folder, "word2vec", start)
 
         def train(launcher: list[object], run: int) -> Figures:
             rest = [f"--seed={run + 1}", "--init", "word2vec" if start else "random", "--run", folder.path]

@@ -18,4 +18,6 @@ def run(arguments: argparse.Namespace) -> None:
     settings = settings_from(ParseSettings, arguments)
     folder = embedtool.parse(arguments.corpus, settings, output=arguments.output, run=arguments.run)
     if arguments.json:
-        print_json({**embedtool.Run(arguments.run)._manifest()["parses"], "folder": str(folder)})
+        from embedtool.runs.folder import read_note
+
+        print_json({**read_note(embedtool.Run(arguments.run), "parses"), "folder": str(folder)})

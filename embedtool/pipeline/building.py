@@ -24,7 +24,7 @@ from embedtool.pipeline.semgcn import train_semgcn
 from embedtool.pipeline.stages import RunLike, check_device
 from embedtool.pipeline.syngcn import train_syngcn
 from embedtool.pipeline.word2vec import train_word2vec
-from embedtool.runs.folder import Run
+from embedtool.runs.folder import Run, locked, read_note, write_note
 from embedtool.settings.build import BuildSettings
 from embedtool.settings.options import Settings
 from embedtool.settings.stages import DEFAULT_RUN
@@ -53,7 +53,7 @@ def build(
     ours = {path.resolve() for path in (builder.vectors, builder.report)}
     files = find_files([path for path in find_files(corpus) if path.resolve() not in ours])
     given = None if parses is None else find_parses(parses)
-    with builder.run._locked():
+    with locked(builder.run):
         builder.check()
         if given is None:
             files = given = builder.parse(files)
@@ -96,9 +96,9 @@ class _Builder:
         if all(is_conllu(path, self.settings.parse.encoding) for path in files):
             self._skip("parse", "the corpus is CoNLL-U already")
             return files
-        before = self.run._manifest().get("parses", {})
+        before = read_note(self.run, "parses")
         folder = parse(files, self.settings.parse, run=self.run)
-        after = self.run._manifest()["parses"]
+        after = read_note(self.run, "parses")
         self.steps["parse"] = (
             "up to date" if before.get("parse_seconds") == after["parse_seconds"] else "done"
         )
@@ -200,13 +200,13 @@ class _Builder:
         def state() -> dict[str, Any]:
             return {"recipe": recipe, "result": _digest(outputs) if outputs else self._version(name)}
 
-        recipe, notes = _digest(ingredients), self.run._manifest().get("build", {})
+        recipe, notes = _digest(ingredients), read_note(self.run, "build")
         if notes.get(name) == state():
             self.steps[name] = "up to date"
             log.info(f"{name} is up to date.")
             return
         work()
-        self.run._note("build", {**notes, name: state()})
+        write_note(self.run, "build", {**notes, name: state()})
         self.steps[name] = "done"
 
 

@@ -7,7 +7,7 @@ from embedtool.io.files import write_text
 from embedtool.io.progress import log
 from embedtool.pipeline.building import Build, build
 from embedtool.pipeline.stages import RunLike
-from embedtool.runs.folder import Run
+from embedtool.runs.folder import Run, locked
 from embedtool.settings.build import BuildSettings
 from embedtool.settings.stages import DEMO_RUN
 
@@ -24,7 +24,7 @@ def demo(*, run: RunLike = DEMO_RUN, seed: int = 1, threads: int | None = None) 
             f"{folder.path} holds your own results, which the demo would replace. Name another --run."
         )
     log.info("Reading the Wikipedia sample that comes with gensim. A first run also compiles the kernels.")
-    with folder._locked():
+    with locked(folder):
         write_text(corpus, "".join(f"{paragraph}\n" for paragraph in paragraphs()))
         result = build(corpus, settings, run=folder)
     log.warning(

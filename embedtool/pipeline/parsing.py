@@ -12,7 +12,7 @@ from embedtool.graphs.parsing.job import parse_corpus
 from embedtool.io.files import PathLike, Paths, find_files, fingerprint
 from embedtool.io.progress import log
 from embedtool.pipeline.stages import RunLike, as_run, scratch_folder
-from embedtool.runs.folder import Run
+from embedtool.runs.folder import Run, read_note, write_note
 from embedtool.settings.stages import ParseSettings
 
 _IN_RUN = "parses"
@@ -41,7 +41,7 @@ def _parse(
     with scratch_folder(run if output is None else None):
         record = parse_corpus(files, folder, settings)
         if run:
-            run._note("parses", {"folder": name, "follows_corpus": follows_corpus, **record})
+            write_note(run, "parses", {"folder": name, "follows_corpus": follows_corpus, **record})
     log.info(f"{folder} holds {record['sentences']:,} sentences, {record['tokens']:,} tokens.")
     return folder
 
@@ -50,7 +50,7 @@ def run_parses(run: Run | None, settings: ParseSettings | None) -> list[Path]:
     """The parses made by `parse`; or else the run's corpus, which is parsed first unless it is CoNLL-U."""
     if run is None:
         raise EmbedtoolError("SynGCN needs parses. Give files of CoNLL-U, or `run`.")
-    noted = run._manifest().get("parses")
+    noted = read_note(run, "parses")
     if noted and not noted["follows_corpus"] and (run.path / noted["folder"]).is_dir():
         if settings and not _agrees(settings, stored(noted["settings"])):
             log.warning(

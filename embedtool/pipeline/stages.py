@@ -11,7 +11,7 @@ from embedtool.errors import EmbedtoolError
 from embedtool.io.files import PathLike, fingerprint
 from embedtool.io.progress import log
 from embedtool.runs.checkpoint import Checkpoint
-from embedtool.runs.folder import STAGES, Run, Trained
+from embedtool.runs.folder import STAGES, Run, Trained, load_stage, locked, save_stage
 from embedtool.settings.stages import CommonSettings, VectorFileSettings
 from embedtool.vectors import Vectors
 
@@ -38,7 +38,7 @@ def load(source: Source, run: Run | None, settings: VectorFileSettings) -> Train
     if isinstance(source, str) and source in STAGES:
         if run is None:
             raise EmbedtoolError(f"{source!r} names a stage, so give `run`. For a file, write './{source}'.")
-        return run._load(source)
+        return load_stage(run, source)
     if not Path(source).exists():
         raise EmbedtoolError(
             f"{os.fspath(source)}: no such file. Give a file of vectors, or a stage: {', '.join(STAGES)}."
@@ -77,7 +77,7 @@ def scratch_folder(run: Run | None) -> Iterator[Path | None]:
     if run is None:
         yield None
         return
-    with run._locked():
+    with locked(run):
         yield run.path
 
 
@@ -98,7 +98,7 @@ def train_stage(
     sizes = {"vocabulary": len(trained.vectors), "dim": trained.vectors.dim}
     record = {**sizes, **trained.record, **facts, "seed": settings.seed, "settings": asdict(settings)}
     record["train_seconds"] += checkpoint.earlier_seconds
-    run._save(stage, replace(trained, record=record))
+    save_stage(run, stage, replace(trained, record=record))
     checkpoint.discard()
     return trained.vectors
 

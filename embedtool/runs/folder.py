@@ -2,6 +2,8 @@
 
 A stage's file gets a new name each time, and replacing the manifest is what makes it current.
 So a reader sees the old stage or the new one, whenever a writer stops.
+
+`Run` is public, and only reads. The functions below it are how the rest of embedtool uses a run.
 """
 
 import json
@@ -50,12 +52,12 @@ class Run:
 
     def stages(self, *, include_stale: bool = False) -> list[str]:
         """The names of the stored stages, in order. A stage is stale once an earlier one was redone."""
-        records = self._manifest()["stages"]
+        records = _manifest(self)["stages"]
         return [name for name in STAGES if name in records and (include_stale or not records[name]["stale"])]
 
     def record(self, stage: str) -> dict[str, Any]:
         """A stage's entry in the manifest: settings, inputs, versions, losses and timings."""
-        record: dict[str, Any] | None = self._manifest()["stages"].get(stage)
+        record: dict[str, Any] | None = _manifest(self)["stages"].get(stage)
         if record is None:
             remedy = (
                 f"Run `embedtool {stage}` first" if stage in STAGES else f"Choose from {', '.join(STAGES)}"
@@ -64,77 +66,86 @@ class Run:
         return record
 
     def vectors(self, stage: str) -> Vectors:
-        return self._load(stage).vectors
+        return load_stage(self, stage).vectors
 
-    def _load(self, stage: str) -> Trained:
-        record = self.record(stage)
-        if record["stale"]:
-            log.warning(f"The {stage} stage is stale: an earlier stage was redone after it.")
-        path = self.path / Path(record["file"]).name
-        try:
-            arrays = safetensors.numpy.load_file(path)
-            words = json.loads(arrays.pop("words").tobytes())
-            return Trained(Vectors(words, arrays.pop("vectors"), arrays.pop("counts", None)), record, arrays)
-        except (OSError, KeyError, ValueError, safetensors.SafetensorError) as error:
-            raise EmbedtoolError(f"{path} is missing or damaged. Run `embedtool {stage}` again.") from error
 
-    def _manifest(self) -> dict[str, Any]:
-        path = self.path / MANIFEST
-        if not path.exists():
-            return {"format_version": FORMAT_VERSION, "stages": {}}
-        try:
-            manifest: dict[str, Any] = json.loads(path.read_bytes())
-            if manifest["format_version"] > FORMAT_VERSION:
-                raise EmbedtoolError(
-                    f"{self.path} has format version {manifest['format_version']}, and this embedtool reads "
-                    f"up to {FORMAT_VERSION}. Upgrade to a newer embedtool."
-                )
-            if not all({"file", "stale"} <= record.keys() for record in manifest["stages"].values()):
-                raise KeyError("stages")
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+def load_stage(run: Run, stage: str) -> Trained:
+    record = run.record(stage)
+    if record["stale"]:
+        log.warning(f"The {stage} stage is stale: an earlier stage was redone after it.")
+    path = run.path / Path(record["file"]).name
+    try:
+        arrays = safetensors.numpy.load_file(path)
+        words = json.loads(arrays.pop("words").tobytes())
+        return Trained(Vectors(words, arrays.pop("vectors"), arrays.pop("counts", None)), record, arrays)
+    except (OSError, KeyError, ValueError, safetensors.SafetensorError) as error:
+        raise EmbedtoolError(f"{path} is missing or damaged. Run `embedtool {stage}` again.") from error
+
+
+def _manifest(run: Run) -> dict[str, Any]:
+    path = run.path / MANIFEST
+    if not path.exists():
+        return {"format_version": FORMAT_VERSION, "stages": {}}
+    try:
+        manifest: dict[str, Any] = json.loads(path.read_bytes())
+        if manifest["format_version"] > FORMAT_VERSION:
             raise EmbedtoolError(
-                f"{path} is damaged, or is not embedtool's. Restore it, or name another --run."
-            ) from error
-        return manifest
+                f"{run.path} has format version {manifest['format_version']}, and this embedtool reads "
+                f"up to {FORMAT_VERSION}. Upgrade to a newer embedtool."
+            )
+        if not all({"file", "stale"} <= record.keys() for record in manifest["stages"].values()):
+            raise KeyError("stages")
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise EmbedtoolError(
+            f"{path} is damaged, or is not embedtool's. Restore it, or name another --run."
+        ) from error
+    return manifest
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        """Keep other writers out. Calls may nest."""
-        if self._is_locked:
+
+@contextmanager
+def locked(run: Run) -> Iterator[None]:
+    """Keep other writers out. Calls may nest."""
+    if run._is_locked:
+        yield
+        return
+    _manifest(run)
+    with locking(run.path / RUN_LOCK, "--run"):
+        run._is_locked = True
+        try:
             yield
-            return
-        self._manifest()
-        with locking(self.path / RUN_LOCK, "--run"):
-            self._is_locked = True
-            try:
-                yield
-            finally:
-                self._is_locked = False
+        finally:
+            run._is_locked = False
 
-    def _note(self, key: str, value: dict[str, Any]) -> None:
-        """Set a top-level entry of the manifest other than the stages."""
-        with self._locked():
-            write_json(self.path / MANIFEST, {**self._manifest(), key: value})
 
-    def _save(self, stage: str, trained: Trained) -> None:
-        with self._locked():
-            name = f"{stage}-{secrets.token_hex(6)}.safetensors"
-            with writing(self.path / name) as file:
-                file.write(safetensors.numpy.save(_stored_arrays(trained)))
-            manifest = self._manifest()
-            records = manifest["stages"]
-            if stage in records:
-                log.info(f"Replacing the {stage} stage of {self.path}.")
-            for later in STAGES[STAGES.index(stage) + 1 :]:
-                if later in records and not records[later]["stale"]:
-                    records[later]["stale"] = True
-                    log.info(f"The {later} stage is now stale. Run `embedtool {later}` again to refresh it.")
-            records[stage] = {**trained.record, "file": name, "stale": False, **provenance()}
-            write_json(self.path / MANIFEST, manifest)
-            for old in self.path.glob(f"{stage}-{'[0-9a-f]' * 12}.safetensors"):
-                if old.name != name:
-                    old.unlink()
-            remove_partials(self.path / f"{stage}-")
+def read_note(run: Run, key: str) -> dict[str, Any]:
+    """A top-level entry of the manifest other than the stages. It is empty until it is written."""
+    return dict(_manifest(run).get(key, {}))
+
+
+def write_note(run: Run, key: str, value: dict[str, Any]) -> None:
+    with locked(run):
+        write_json(run.path / MANIFEST, {**_manifest(run), key: value})
+
+
+def save_stage(run: Run, stage: str, trained: Trained) -> None:
+    with locked(run):
+        name = f"{stage}-{secrets.token_hex(6)}.safetensors"
+        with writing(run.path / name) as file:
+            file.write(safetensors.numpy.save(_stored_arrays(trained)))
+        manifest = _manifest(run)
+        records = manifest["stages"]
+        if stage in records:
+            log.info(f"Replacing the {stage} stage of {run.path}.")
+        for later in STAGES[STAGES.index(stage) + 1 :]:
+            if later in records and not records[later]["stale"]:
+                records[later]["stale"] = True
+                log.info(f"The {later} stage is now stale. Run `embedtool {later}` again to refresh it.")
+        records[stage] = {**trained.record, "file": name, "stale": False, **provenance()}
+        write_json(run.path / MANIFEST, manifest)
+        for old in run.path.glob(f"{stage}-{'[0-9a-f]' * 12}.safetensors"):
+            if old.name != name:
+                old.unlink()
+        remove_partials(run.path / f"{stage}-")
 
 
 def _stored_arrays(trained: Trained) -> dict[str, Array]:

@@ -5,7 +5,7 @@ from helpers import random_vectors, snapshot, write
 
 from embedtool import EmbedtoolError, Run
 from embedtool.runs import folder as run_module
-from embedtool.runs.folder import Trained
+from embedtool.runs.folder import Trained, locked, save_stage
 
 
 def test_the_manifest_records_how_a_stage_was_made(trained):
@@ -29,19 +29,19 @@ def test_redoing_a_stage_says_so_and_makes_later_ones_stale(cli, trained):
 
 def test_a_write_that_fails_leaves_the_old_stage(monkeypatch):
     run = Run("run")
-    run._save("word2vec", Trained(random_vectors(["old"])))
+    save_stage(run, "word2vec", Trained(random_vectors(["old"])))
 
     def fail(*arguments):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(run_module, "write_json", fail)
     with pytest.raises(OSError, match="No space"):
-        run._save("word2vec", Trained(random_vectors(["new"])))
+        save_stage(run, "word2vec", Trained(random_vectors(["new"])))
     assert run.vectors("word2vec").words == ["old"]
 
 
 def test_a_second_writer_is_refused(cli, text):
-    with Run("run")._locked():
+    with locked(Run("run")):
         assert "Another command is writing" in cli("word2vec toy.txt --run run", status=1).err
 
 
