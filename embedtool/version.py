@@ -1,1 +1,2 @@
-__version__ = "0.1.0"
+# Raise it with every release: it is part of each stored result's recipe.
+__version__ = "0.2.0"

@@ -25,7 +25,7 @@ def syngcn(parses: Paths | None, settings: SynGCNSettings, run: RunLike, runs: i
 
 
 def _parses(paths: Paths | None, run: RunLike) -> list[Path]:
-    return find_parses(paths) if paths else run_parses(as_run(run), None)
+    return find_parses(paths) if paths else run_parses(as_run(run), ParseSettings())
 
 
 def scale(stage: str, paths: Paths, changes: dict[str, Any], times: int, runs: int) -> dict[str, Any]:

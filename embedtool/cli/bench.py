@@ -3,7 +3,15 @@
 import argparse
 from typing import Any
 
-from embedtool.cli.common import READING, add_command, add_run, add_settings, given, print_json, settings_from
+from embedtool.cli.common import (
+    READING,
+    add_command,
+    add_run,
+    add_settings,
+    flags_of,
+    print_json,
+    settings_from,
+)
 from embedtool.cli.eval import add_suites
 from embedtool.errors import EmbedtoolError
 from embedtool.io.terminal import table
@@ -109,10 +117,10 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
         parses = arguments.paths + arguments.parses
         return benchmarks.syngcn(parses, settings_from(SynGCNSettings, arguments), arguments.run, runs)
     if arguments.benchmark == "scale":
-        changes = given(Word2VecSettings, arguments)
+        changes = flags_of(Word2VecSettings, arguments)
         return benchmarks.scale(arguments.stage, arguments.paths, changes, arguments.times, runs)
     if arguments.benchmark == "ranks":
-        changes, suites = given(SynGCNSettings, arguments), arguments.suite or ["simlex"]
+        changes, suites = flags_of(SynGCNSettings, arguments), arguments.suite or ["simlex"]
         return benchmarks.ranks(
             arguments.paths, changes, arguments.ranks, suites, scoring, arguments.run, runs
         )

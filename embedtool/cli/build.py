@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import embedtool
-from embedtool.cli.common import add_preset, add_run, add_settings, given, print_json
+from embedtool.cli.common import add_preset, add_run, add_settings, flags_of, print_json
 from embedtool.io.terminal import printable
 from embedtool.settings.build import PER_MODEL, SECTIONS, BuildSettings, sections_of
 
@@ -40,9 +40,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     flags: dict[str, Any] = {
-        name: value for kind in SECTIONS.values() for name, value in given(kind, arguments).items()
+        name: value for kind in SECTIONS.values() for name, value in flags_of(kind, arguments).items()
     }
-    flags |= {model: given(SECTIONS[model], arguments, f"{model}_") for model in _GRAPH_MODELS}
+    flags |= {model: flags_of(SECTIONS[model], arguments, f"{model}_") for model in _GRAPH_MODELS}
     flags |= {"preset": arguments.preset} if arguments.preset else {}
     settings = BuildSettings.from_config(arguments.config, **flags)
     show(

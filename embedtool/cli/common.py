@@ -5,20 +5,18 @@ import json
 from collections.abc import Callable, Container
 from dataclasses import Field, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from rich_argparse import RichHelpFormatter
 
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import check_writable
 from embedtool.io.progress import log
-from embedtool.settings.options import Settings, comma_separated, flag, value_type
+from embedtool.settings.options import Settings, SomeSettings, comma_separated, flag, value_type
 from embedtool.settings.stages import DEFAULT_RUN
 
 if TYPE_CHECKING:
     from embedtool.vectors import Vectors
-
-SomeSettings = TypeVar("SomeSettings", bound=Settings)
 
 READING = ("encoding", "ignore_header_count")
 TAG_FILES = ("token_column", "label_column", "encoding")
@@ -99,14 +97,14 @@ def _flag_options(setting: "Field[Any]") -> dict[str, Any]:
     return {"help": text, "type": value, "choices": choices, "metavar": None if choices else metavar}
 
 
-def given(kind: type[Settings], arguments: argparse.Namespace, prefix: str = "") -> dict[str, Any]:
+def flags_of(kind: type[Settings], arguments: argparse.Namespace, prefix: str = "") -> dict[str, Any]:
     names = (setting.name for setting in fields(kind))
     return {name: getattr(arguments, prefix + name) for name in names if prefix + name in arguments}
 
 
 def settings_from(kind: type[SomeSettings], arguments: argparse.Namespace) -> SomeSettings:
     preset = getattr(arguments, "preset", None) if kind._PRESETS else None
-    return kind.from_preset(preset, **given(kind, arguments))
+    return kind.from_preset(preset, **flags_of(kind, arguments))
 
 
 def add_run(parser: argparse.ArgumentParser, default: str = DEFAULT_RUN) -> None:

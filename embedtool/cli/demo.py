@@ -4,7 +4,7 @@ import argparse
 
 import embedtool
 from embedtool.cli.build import show
-from embedtool.cli.common import add_run, add_settings, given
+from embedtool.cli.common import add_run, add_settings, flags_of
 from embedtool.settings.stages import DEMO_RUN, CommonSettings
 
 
@@ -14,4 +14,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    show(embedtool.demo(run=arguments.run, **given(CommonSettings, arguments)), arguments.json)
+    show(embedtool.demo(run=arguments.run, **flags_of(CommonSettings, arguments)), arguments.json)

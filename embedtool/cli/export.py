@@ -3,7 +3,7 @@
 import argparse
 
 import embedtool
-from embedtool.cli.common import READING, add_run, add_settings, given, print_json
+from embedtool.cli.common import READING, add_run, add_settings, flags_of, print_json
 from embedtool.settings.stages import FORMATS, VectorFileSettings
 
 
@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
         format=arguments.format,
         run=arguments.run,
         skip_unwritable=arguments.skip_unwritable,
-        **given(VectorFileSettings, arguments),
+        **flags_of(VectorFileSettings, arguments),
     )
     if arguments.json:
         print_json({"output": str(path), "bytes": path.stat().st_size})

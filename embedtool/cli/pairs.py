@@ -6,11 +6,10 @@ from typing import Any
 import embedtool
 from embedtool.cli.common import TAG_FILES, add_actions, add_run, add_settings, run_action, settings_from
 from embedtool.pairs.render import crossval_table, score_table
-from embedtool.settings.tasks import PairSettings, TagFileSettings
+from embedtool.settings.tasks import EXTRACTION, PairSettings, TagFileSettings
 
 run = run_action
 _DATA = "ECPE files, JSON Lines, or essays as column files or brat"
-_EXTRACTION = ("lexicon", "top", "threshold")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +55,7 @@ def _predict_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", nargs="+", metavar="INPUT", help=_DATA)
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help="a file, or a folder for brat")
     _add_lexicon(parser)
-    add_settings(parser, PairSettings, (*TAG_FILES, *_EXTRACTION, "threads", "device"))
+    add_settings(parser, PairSettings, (*TAG_FILES, *EXTRACTION, "threads", "device"))
 
 
 def _predict(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
@@ -66,7 +65,7 @@ def _predict(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
         arguments.input,
         settings_from(TagFileSettings, arguments),
         output=arguments.output,
-        **{name: getattr(arguments, name, None) for name in _EXTRACTION},
+        **{name: getattr(arguments, name, None) for name in EXTRACTION},
     )
     return written, ""
 

@@ -4,7 +4,7 @@ import argparse
 from itertools import zip_longest
 
 import embedtool
-from embedtool.cli.common import READING, add_run, add_settings, given, print_json
+from embedtool.cli.common import READING, add_run, add_settings, flags_of, print_json
 from embedtool.io.terminal import table
 from embedtool.settings.stages import VectorFileSettings
 
@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    reading = given(VectorFileSettings, arguments)
+    reading = flags_of(VectorFileSettings, arguments)
     found = embedtool.similar(
         arguments.words, arguments.vectors, count=arguments.count, run=arguments.run, **reading
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 from embedtool.errors import line_error
 from embedtool.io.files import format_suffix, read_blocks, read_lines
 from embedtool.io.progress import log
+from embedtool.settings.options import Idle
 from embedtool.settings.stages import TextSettings
 
 CONLLU_SUFFIXES = (".conllu", ".conll", ".conllx")
@@ -27,11 +28,24 @@ def is_conllu(path: Path, encoding: str) -> bool:
     return format_suffix(path) in CONLLU_SUFFIXES or bool(_CONLLU_START.match(_opening(path, encoding)))
 
 
+def _is_json(path: Path, opening: str, settings: TextSettings) -> bool:
+    named_field = settings.text_field is not None and opening.startswith("{")
+    return format_suffix(path) in (".jsonl", ".ndjson") or named_field or bool(_WIKI_JSON.match(opening))
+
+
+def idle_on(files: list[Path], settings: TextSettings) -> list[Idle]:
+    """The settings that these files leave without effect."""
+    are_json = (_is_json(path, _opening(path, settings.encoding).lstrip(), settings) for path in files)
+    return [
+        (settings.text_field and not any(are_json), "on text that is not JSON Lines", ["text_field"]),
+        (all(is_conllu(path, settings.encoding) for path in files), "on CoNLL-U", ["lines", "tokenized"]),
+    ]
+
+
 def read_text(path: Path, settings: TextSettings) -> Iterator[str]:
     """Blocks of text in which LF ends a paragraph. A block may end inside a paragraph, but not in a word."""
     opening = _opening(path, settings.encoding).lstrip()
-    named_field = settings.text_field is not None and opening.startswith("{")
-    if format_suffix(path) in (".jsonl", ".ndjson") or named_field or _WIKI_JSON.match(opening):
+    if _is_json(path, opening, settings):
         blocks = _json_blocks(path, settings.text_field or "text", settings.encoding)
     elif _WIKI_TAG.match(opening):
         blocks = (_WIKI_TAG.sub("", block) for _, block in read_blocks(path, settings.encoding))

@@ -18,6 +18,7 @@ from embedtool.pairs.arguments import to_segmented, with_links
 from embedtool.pairs.decoding import best_links, best_pairs
 from embedtool.pairs.examples import Example, Inventory, make_example
 from embedtool.pairs.network import Network
+from embedtool.settings.options import unasked
 from embedtool.settings.tasks import PairSettings
 
 _BATCH_SEGMENTS = 500
@@ -54,7 +55,7 @@ class PairRanker:
     def load(cls, path: PathLike, *, device: str = "cpu") -> "PairRanker":
         place = torch_device(device)
         with loading_model(Path(path), "pairs") as (description, tensors), torch.random.fork_rng(devices=[]):
-            settings = PairSettings(**{**description["settings"], "device": device})
+            settings = unasked(PairSettings(**{**description["settings"], "device": device}))
             ranker = cls(Inventory(**description["inventory"]), settings)
             ranker._network.load_state_dict(tensors)
             ranker.record = description["record"]

@@ -36,11 +36,11 @@ def scores_on(ranker: PairRanker, data: PairData) -> dict[str, Any]:
 def fit_ranker(
     train: PairData,
     dev: PairData | None,
-    vectors: Vectors | None,
+    vectors: Vectors | str,
     settings: PairSettings,
     checkpoint: Checkpoint,
 ) -> PairRanker:
-    """Without `dev`, a tenth of `train` is held out. Without `vectors`, they are random."""
+    """Without `dev`, a tenth of `train` is held out. `vectors` may be RANDOM."""
     if dev is None:
         train, dev = map(train.subset, hold_out(len(train), train.name))
     dev.check_task(train.task, train.name)
@@ -49,8 +49,8 @@ def fit_ranker(
     documents = [*train.clauses, *(part for essay in train.essays for part in to_segmented(essay, unit))]
     _check_pairs(train.name, documents, settings.max_distance)
     tokens = [token for document in documents for segment in document.segments for token in segment]
-    table = random_vectors(tokens, settings.dim, settings.seed) if vectors is None else vectors
-    if vectors is not None:
+    table = vectors if isinstance(vectors, Vectors) else random_vectors(tokens, settings.dim, settings.seed)
+    if isinstance(vectors, Vectors):
         report_coverage(vectors, [token for text in train.texts() for token in text])
     inventory = _inventory(documents, tokens, table, unit, settings)
     with torch_scope(settings.seed, settings.threads, settings.device):

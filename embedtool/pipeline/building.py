@@ -1,6 +1,5 @@
 """Every stage in order, each redone only if what it is made from has changed."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Callable
@@ -8,15 +7,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from embedtool.corpus.sources import is_conllu
+from embedtool.corpus.sources import idle_on, is_conllu
 from embedtool.eval.results import Evaluation
 from embedtool.eval.store import Store
 from embedtool.eval.suites import SUITES, resolve_names
 from embedtool.graphs.lexicons.reader import read_lexicon
-from embedtool.graphs.parsing.choice import is_english
+from embedtool.graphs.parsing.choice import CHOICE, is_english, resolved
 from embedtool.graphs.parsing.folder import find_parses
 from embedtool.graphs.semgcn.graph import EmptyGraphError
-from embedtool.io.files import Paths, check_writable, find_files, fingerprint, write_json
+from embedtool.io.files import Paths, check_writable, find_files, write_json
 from embedtool.io.progress import log
 from embedtool.pipeline.evaluation import evaluate
 from embedtool.pipeline.parsing import parse
@@ -25,8 +24,9 @@ from embedtool.pipeline.stages import RunLike, check_device
 from embedtool.pipeline.syngcn import train_syngcn
 from embedtool.pipeline.word2vec import train_word2vec
 from embedtool.runs.folder import Run, locked, read_note, write_note
+from embedtool.runs.recipe import digest, recipe
 from embedtool.settings.build import BuildSettings
-from embedtool.settings.options import Settings
+from embedtool.settings.options import unasked, warn_unused
 from embedtool.settings.stages import DEFAULT_RUN
 from embedtool.vectors.rows import Entries
 from embedtool.vectors.writer import without_spaces, write_vectors
@@ -49,10 +49,18 @@ def build(
     run: RunLike = DEFAULT_RUN,
 ) -> Build:
     """Parse, train the three stages, score, export and report. With `parses`, nothing is parsed."""
-    builder = _Builder(run if isinstance(run, Run) else Run(run), settings or BuildSettings())
+    settings = settings or BuildSettings()
+    builder = _Builder(run if isinstance(run, Run) else Run(run), settings)
     ours = {path.resolve() for path in (builder.vectors, builder.report)}
     files = find_files([path for path in find_files(corpus) if path.resolve() not in ours])
     given = None if parses is None else find_parses(parses)
+    is_parsed = given or all(is_conllu(path, settings.parse.encoding) for path in files)
+    rules = [
+        *idle_on(files, settings.word2vec),
+        (is_parsed, "on given parses", [*CHOICE, "shard_size", "ray"]),
+    ]
+    parser = settings.parse if is_parsed else resolved(settings.parse)
+    warn_unused(parser, settings.word2vec, settings.syngcn, settings.semgcn, settings.eval, when=rules)
     with locked(builder.run):
         builder.check()
         if given is None:
@@ -69,7 +77,9 @@ def build(
 
 class _Builder:
     def __init__(self, run: Run, settings: BuildSettings) -> None:
-        self.run, self.settings, self.language = run, settings, settings.parse.lang
+        # A flag may be meant for another stage, so `build` does the warning. SynGCN judges its own --dim.
+        stages = {name: unasked(section, but=["dim"]) for name, section in vars(settings).items()}
+        self.run, self.settings, self.language = run, BuildSettings(**stages), settings.parse.lang
         self.vectors = Path(settings.export.output or run.path / "vectors.vec")
         self.report = Path(settings.export.report or run.path / "report.html")
         self.steps: dict[str, str] = {}
@@ -198,9 +208,9 @@ class _Builder:
         self, name: str, ingredients: list[Any], work: Callable[[], object], outputs: list[Path] | None = None
     ) -> None:
         def state() -> dict[str, Any]:
-            return {"recipe": recipe, "result": _digest(outputs) if outputs else self._version(name)}
+            return {"recipe": wanted, "result": digest(outputs) if outputs else self._version(name)}
 
-        recipe, notes = _digest(ingredients), read_note(self.run, "build")
+        wanted, notes = recipe(*ingredients), read_note(self.run, "build")
         if notes.get(name) == state():
             self.steps[name] = "up to date"
             log.info(f"{name} is up to date.")
@@ -212,18 +222,3 @@ class _Builder:
 
 def _suite_files(names: tuple[str, ...] | list[str]) -> list[Path]:
     return [source for source in resolve_names(names) if isinstance(source, Path)]
-
-
-def _digest(values: list[Any]) -> str:
-    """Files count by their content, and settings by what changes the result."""
-
-    def plain(value: object) -> object:
-        if isinstance(value, Settings):
-            return {
-                key: item for key, item in value._deciding().items() if key not in ("threads", "data_dir")
-            }
-        if isinstance(value, Path):
-            return value.is_file() and fingerprint(value)["sha256"]
-        raise TypeError(value)
-
-    return hashlib.sha256(json.dumps(values, default=plain, sort_keys=True).encode()).hexdigest()

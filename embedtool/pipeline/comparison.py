@@ -14,12 +14,12 @@ from embedtool.io.files import PathLike, Paths, locking, write_json, writing
 from embedtool.io.progress import log
 from embedtool.neural.contextual import ContextualEncoder
 from embedtool.neural.devices import torch_device, torch_scope
-from embedtool.pipeline.resuming import remembered
+from embedtool.pipeline.models import idle_with, input_vectors
 from embedtool.pipeline.stages import RunLike, Sources, as_run, named_sources
-from embedtool.pipeline.tagging import tagger_vectors
 from embedtool.runs.checkpoint import Checkpoint
-from embedtool.runs.recipe import digest
-from embedtool.settings.tasks import TaggerSettings
+from embedtool.runs.recipe import digest, remembered
+from embedtool.settings.options import warn_unused
+from embedtool.settings.tasks import NO_VECTORS, RANDOM, TaggerSettings
 from embedtool.tagger.render import plot_comparison
 from embedtool.tagger.training import check_tags, fit_tagger, read_training_data
 from embedtool.tagger.trials import headline, plan, summarise
@@ -39,7 +39,7 @@ class _Runs:
 
     def result(self, name: str, source: str, settings: TaggerSettings) -> dict[str, Any]:
         work = functools.partial(self._train, source, settings)
-        return remembered(self.folder, f"{name}, seed {settings.seed}", self._inputs[source], settings, work)
+        return remembered(self.folder, f"{name}, seed {settings.seed}", work, settings, self._inputs[source])
 
     def _train(self, source: str, settings: TaggerSettings) -> dict[str, Any]:
         train, dev, *tests = self.data
@@ -80,7 +80,10 @@ def compare_taggers(
     if test:
         data.append(read_labelled(test, settings))
         check_tags(data[0], data[-1])
-    tables = {name: tagger_vectors(source, run, settings) for name, source in sources.items()}
+    tables = {
+        name: input_vectors(source, run, settings, (RANDOM, NO_VECTORS)) for name, source in sources.items()
+    }
+    warn_unused(*(trial for each in candidates for trial in each.trials), when=idle_with(tables.values()))
     numbers = list(range(settings.seed, settings.seed + seeds))
     with locking(folder / ".compare.lock", "-o"):
         runs = _Runs(folder, data, tables, settings.device)

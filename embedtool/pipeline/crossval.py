@@ -11,19 +11,19 @@ from pathlib import Path
 from typing import Any
 
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import PathLike, Paths, find_files, fingerprint, locking, write_json, write_text
+from embedtool.io.files import PathLike, Paths, find_files, locking, write_json, write_text
 from embedtool.io.progress import log
 from embedtool.neural.devices import torch_scope
 from embedtool.pairs.data import PairData, read_pair_data, read_sentiment_words
 from embedtool.pairs.training import fit_ranker, scores_on
-from embedtool.pipeline.pairs import ranker_vectors
-from embedtool.pipeline.resuming import remembered
+from embedtool.pipeline.models import idle_with, input_vectors
 from embedtool.pipeline.stages import RunLike, Source
 from embedtool.pipeline.word2vec import train_word2vec
 from embedtool.runs.checkpoint import Checkpoint
-from embedtool.runs.recipe import digest
+from embedtool.runs.recipe import digest, remembered
+from embedtool.settings.options import warn_unused
 from embedtool.settings.stages import Word2VecSettings
-from embedtool.settings.tasks import PairSettings
+from embedtool.settings.tasks import EXTRACTION, RANDOM, PairSettings
 from embedtool.vectors import Vectors
 
 _FOLD_FILE = re.compile(r"fold(\d+)_(train|test)\b")
@@ -64,13 +64,11 @@ def _own_vectors(train: PairData, settings: PairSettings) -> Vectors:
 
 
 def _run_fold(
-    train: PairData, test: PairData, vectors: Vectors | None, own_vectors: bool, settings: PairSettings
+    train: PairData, test: PairData, vectors: Vectors | str | None, settings: PairSettings
 ) -> dict[str, Any]:
     started = time.perf_counter()
     test.check_task(train.task, train.name)
-    ranker = fit_ranker(
-        train, None, _own_vectors(train, settings) if own_vectors else vectors, settings, Checkpoint()
-    )
+    ranker = fit_ranker(train, None, vectors or _own_vectors(train, settings), settings, Checkpoint())
     with torch_scope(settings.seed, settings.threads):
         scores = scores_on(ranker, test)
     seen = set(map(tuple, train.texts()))
@@ -115,17 +113,15 @@ def crossval_pairs(
     parts = _folds(data, folds, settings)
     if missing := sorted(set(only) - set(parts)):
         raise EmbedtoolError(f"There is no fold {missing[0]}. --only takes {', '.join(map(str, parts))}.")
-    table = None if vectors is None else ranker_vectors(vectors, run, settings)
-    inputs = [
-        [fingerprint(path)["sha256"] for path in find_files(data)],
-        [vectors is None, digest(table)],
-        read_sentiment_words(settings.lexicon, settings.encoding),
-    ]
+    table = None if vectors is None else input_vectors(vectors, run, settings)
+    is_essays = any(train.essays for train, _ in parts.values())
+    warn_unused(settings, when=[*idle_with([table or RANDOM]), (is_essays, "on links", EXTRACTION)])
+    inputs = digest([find_files(data), table, read_sentiment_words(settings.lexicon, settings.encoding)])
     results = []
     with locking(folder / ".crossval.lock", "-o"):
         for number in dict.fromkeys(only or parts):
-            work = partial(_run_fold, *parts[number], table, vectors is None, settings)
-            result = remembered(folder, f"Fold {number}", [inputs, number, len(parts)], settings, work)
+            work = partial(_run_fold, *parts[number], table, settings)
+            result = remembered(folder, f"Fold {number}", work, settings, inputs, number, len(parts))
             if repeated := result["also_in_training"]:
                 log.warning(f"Fold {number}: the text of {repeated:,} test documents is also in training.")
             results.append({"fold": number, **result})

@@ -8,11 +8,11 @@ from embedtool.eval.benchmark import Lookup
 from embedtool.eval.compare import Graph, compare
 from embedtool.eval.results import Evaluation
 from embedtool.eval.store import Store, describe_missing
-from embedtool.eval.suites import BUNDLED
+from embedtool.eval.suites import BUNDLED, SUITES
 from embedtool.io.files import PathLike, check_writable
 from embedtool.io.progress import log, progress
 from embedtool.pipeline.stages import RunLike, Sources, as_run, check_device, load_named
-from embedtool.settings.options import comma_separated
+from embedtool.settings.options import Idle, comma_separated, warn_unused
 from embedtool.settings.stages import EvalSettings
 
 
@@ -41,6 +41,13 @@ def evaluate(
         raise EmbedtoolError(describe_missing(missing) or "No suite was given. See `embedtool eval --list`.")
     if missing:
         log.warning(describe_missing(missing))
+    has_questions = any(each.task == "analogy" and not each.prototypes for each in benchmarks)
+    has_own_pairs = any(each.task == "similarity" and each.name not in SUITES for each in benchmarks)
+    rules: list[Idle] = [
+        (not has_questions, "without a suite of analogies", ["analogy_vocab", "analogy_method", "device"]),
+        (not has_own_pairs, "without a similarity file of your own", ["score_column"]),
+    ]
+    warn_unused(settings, when=rules)
     sets = load_named(vectors, as_run(run), settings)
     lookups = {name: Lookup(found.vectors, settings.keep_case) for name, found in sets.items()}
     graphs = {

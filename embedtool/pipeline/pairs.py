@@ -1,6 +1,7 @@
 """Training a pair ranker, and ranking and scoring files."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,25 +17,19 @@ from embedtool.io.files import (
     Paths,
     check_output,
     find_files,
-    fingerprint,
     format_suffix,
     write_text,
 )
 from embedtool.io.progress import log
 from embedtool.pairs.data import read_pair_data, read_sentiment_words
 from embedtool.pairs.scoring import link_scores, matched, pair_scores
-from embedtool.pipeline.stages import RunLike, Source, as_run, checkpoint_beside, current_stages, load
-from embedtool.settings.tasks import RANDOM, PairSettings, TagFileSettings
-from embedtool.vectors import Vectors
+from embedtool.pipeline.models import idle_with, input_vectors, train_model
+from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages
+from embedtool.settings.options import warn_unused
+from embedtool.settings.tasks import EXTRACTION, PairSettings, TagFileSettings
 
 if TYPE_CHECKING:
     from embedtool.pairs.model import PairRanker
-
-
-def ranker_vectors(source: Source, run: RunLike | None, settings: PairSettings) -> Vectors | None:
-    return (
-        None if isinstance(source, str) and source == RANDOM else load(source, as_run(run), settings).vectors
-    )
 
 
 def train_pairs(
@@ -58,16 +53,12 @@ def train_pairs(
         check_output(Path(output), [*files, vectors, settings.lexicon])
     data, held_out = read_pair_data(train, settings), read_pair_data(dev, settings) if dev else None
     source = current_stages(as_run(run))[-1] if vectors is None else vectors
-    table = ranker_vectors(source, run, settings)
-    lexicon = find_files(settings.lexicon) if settings.lexicon else []
-    checkpoint = checkpoint_beside(output, settings, files + lexicon, table)
-    ranker = fit_ranker(data, held_out, table, settings, checkpoint)
-    ranker.record |= {"vectors": str(source), "inputs": [fingerprint(path) for path in files]}
-    if output is not None:
-        ranker.save(output)
-        checkpoint.discard()
-        log.info(f"Wrote the model of epoch {ranker.record['best_epoch']} to {output}.")
-    return ranker
+    table = input_vectors(source, run, settings)
+    warn_unused(settings, when=[*idle_with([table]), (data.essays, "on links", EXTRACTION)])
+    fit = partial(fit_ranker, data, held_out, table, settings)
+    return train_model(
+        fit, settings, files, source, output, table, settings.lexicon and Path(settings.lexicon)
+    )
 
 
 def predict_pairs(

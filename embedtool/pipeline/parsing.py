@@ -1,21 +1,23 @@
 """The parse step, and finding the parses of a run."""
 
-from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from embedtool.corpus.sources import is_conllu
+from embedtool.corpus.sources import idle_on, is_conllu
 from embedtool.errors import EmbedtoolError
-from embedtool.graphs.parsing.choice import CHOICE, stored, with_full_paths
+from embedtool.graphs.parsing.choice import CHOICE, resolved, stored, with_full_paths
 from embedtool.graphs.parsing.folder import find_parses, read_record
 from embedtool.graphs.parsing.job import parse_corpus
 from embedtool.io.files import PathLike, Paths, find_files, fingerprint
 from embedtool.io.progress import log
 from embedtool.pipeline.stages import RunLike, as_run, scratch_folder
 from embedtool.runs.folder import Run, read_note, write_note
+from embedtool.settings.options import given, unasked, warn_unused, with_defaults
 from embedtool.settings.stages import ParseSettings
 
 _IN_RUN = "parses"
+_PARSED_ALREADY = "on the parses that the run has already. `embedtool parse` makes new ones"
+PARSER_SETTINGS = [*CHOICE, "shard_size", "ray", "lang", "lines", "text_field", "tokenized"]
 
 
 def parse(
@@ -35,6 +37,7 @@ def parse(
 def _parse(
     files: list[Path], settings: ParseSettings, output: PathLike | None, run: Run | None, follows_corpus: bool
 ) -> Path:
+    warn_unused(resolved(settings), when=idle_on(files, settings))
     name = _IN_RUN if output is None else str(Path(output).resolve())
     folder = run.path / _IN_RUN if run and output is None else Path(output or ".")
     # A job that writes elsewhere leaves the run free for other commands meanwhile.
@@ -46,16 +49,14 @@ def _parse(
     return folder
 
 
-def run_parses(run: Run | None, settings: ParseSettings | None) -> list[Path]:
+def run_parses(run: Run | None, settings: ParseSettings) -> list[Path]:
     """The parses made by `parse`; or else the run's corpus, which is parsed first unless it is CoNLL-U."""
     if run is None:
         raise EmbedtoolError("SynGCN needs parses. Give files of CoNLL-U, or `run`.")
     noted = read_note(run, "parses")
     if noted and not noted["follows_corpus"] and (run.path / noted["folder"]).is_dir():
-        if settings and not _agrees(settings, stored(noted["settings"])):
-            log.warning(
-                "The run has parses already, so the parser's options are unused. See `embedtool parse`."
-            )
+        unlike = sorted(_unlike(settings, noted) & set(PARSER_SETTINGS))
+        warn_unused(unasked(settings, but=unlike), when=[(True, _PARSED_ALREADY, unlike)])
         return find_parses(run.path / noted["folder"])
     if "word2vec" not in run.stages():
         raise EmbedtoolError(
@@ -69,12 +70,11 @@ def run_parses(run: Run | None, settings: ParseSettings | None) -> list[Path]:
             return find_parses(run.path / _IN_RUN)
         raise EmbedtoolError(f"The run's corpus {gone[0]} is gone. Give --parses PATH, or restore it.")
     if all(is_conllu(path, trained["settings"]["encoding"]) for path in files):
+        warn_unused(settings, when=[(True, "on a corpus that is CoNLL-U already", PARSER_SETTINGS)])
         return files
     if _digests([fingerprint(path) for path in files]) != _digests(trained["inputs"]):
         log.warning("The run's corpus has changed since word2vec read it. Its present text is parsed.")
-    settings = _inherit(
-        settings or ParseSettings(), trained["settings"], earlier["settings"] if earlier else {}
-    )
+    settings = _inherit(settings, trained["settings"], earlier)
     return find_parses(_parse(files, settings, None, run, follows_corpus=True))
 
 
@@ -82,27 +82,21 @@ def _digests(inputs: list[dict[str, Any]]) -> list[str]:
     return [file["sha256"] for file in inputs]
 
 
-def _parser_choice(settings: ParseSettings) -> dict[str, Any]:
-    return {name: getattr(settings, name) for name in (*CHOICE, "lang", "shard_size")}
-
-
-_DEFAULT_CHOICE = _parser_choice(ParseSettings())
-
-
-def _agrees(settings: ParseSettings, used: ParseSettings) -> bool:
-    """Whether each of the parser's options is left at its default, or is as it was used."""
-    given, before = _parser_choice(with_full_paths(settings)), _parser_choice(used)
-    return all(value in (_DEFAULT_CHOICE[name], before[name]) for name, value in given.items())
-
-
-def _inherit(settings: ParseSettings, corpus: dict[str, Any], earlier: dict[str, Any]) -> ParseSettings:
-    """Options left at their defaults read the text as word2vec did, and keep the parser last used."""
-    defaults = {setting.name: setting.default for setting in fields(ParseSettings)}
-    changes = {
-        name: corpus[name]
-        for name in ("lines", "text_field", "encoding", "tokenized")
-        if getattr(settings, name) == defaults[name]
+def _unlike(settings: ParseSettings, record: dict[str, Any]) -> set[str]:
+    """The given settings that differ from those of earlier parses."""
+    before = stored(record["settings"])
+    return {
+        name for name, value in given(with_full_paths(settings)).items() if value != getattr(before, name)
     }
-    if earlier and _parser_choice(settings) == _DEFAULT_CHOICE:
-        changes |= _parser_choice(stored(earlier))
-    return replace(settings, **changes)
+
+
+def _inherit(
+    settings: ParseSettings, corpus: dict[str, Any], earlier: dict[str, Any] | None
+) -> ParseSettings:
+    """Unless they are told otherwise, they read the text as word2vec did, and keep the parser last used."""
+    defaults = {name: corpus[name] for name in ("lines", "text_field", "encoding", "tokenized")}
+    if earlier and _unlike(settings, earlier).isdisjoint([*CHOICE, "lang"]):
+        defaults |= {
+            name: getattr(stored(earlier["settings"]), name) for name in (*CHOICE, "lang", "shard_size")
+        }
+    return with_defaults(settings, **defaults)

@@ -21,6 +21,7 @@ from embedtool.pipeline.stages import (
     scratch_folder,
     train_stage,
 )
+from embedtool.settings.options import warn_unused
 from embedtool.settings.stages import SemGCNSettings
 from embedtool.vectors import Vectors
 
@@ -31,6 +32,7 @@ def train_semgcn(
     """Refine `vectors`, by default the run's latest earlier stage, over WordNet and lexicons."""
     settings, folder = settings or SemGCNSettings(), as_run(run)
     source = current_stages(folder, before="semgcn")[-1] if vectors is None else vectors
+    warn_unused(settings)
     held_out = _held_out_pairs(settings)
     with scratch_folder(folder):
         graph = WordGraph(load(source, folder, settings).vectors)

@@ -103,16 +103,6 @@ def train_stage(
     return trained.vectors
 
 
-def checkpoint_beside(
-    output: PathLike | None, settings: CommonSettings, files: Sequence[Path], vectors: object
-) -> Checkpoint:
-    """For a model that is saved as the file `output`."""
-    if output is None:
-        return Checkpoint()
-    inputs = [fingerprint(path)["sha256"] for path in files]
-    return Checkpoint(Path(f"{os.fspath(output)}.checkpoint"), settings, inputs, vectors)
-
-
 def named_sources(sources: Sources | None, run: Run | None) -> Mapping[str, Source]:
     """Several sets of vectors under the names that output shows. The default is the run's stages."""
     if sources is None:

@@ -17,7 +17,7 @@ from embedtool.graphs.syngcn.team import Team
 from embedtool.graphs.syngcn.trainer import fit_syngcn, help_fit_syngcn
 from embedtool.io.files import Paths, fingerprint
 from embedtool.io.progress import log
-from embedtool.pipeline.parsing import run_parses
+from embedtool.pipeline.parsing import PARSER_SETTINGS, run_parses
 from embedtool.pipeline.stages import (
     RunLike,
     Source,
@@ -29,6 +29,7 @@ from embedtool.pipeline.stages import (
     train_stage,
 )
 from embedtool.runs.folder import Run, Trained
+from embedtool.settings.options import Idle, unasked, warn_unused
 from embedtool.settings.stages import ParseSettings, SynGCNSettings
 from embedtool.vectors import Vectors
 
@@ -90,10 +91,10 @@ def _lead(
     source = _start_source(init, run, settings)
     with scratch_folder(run) as scratch:
         start = None if source is None else load(source, run, settings)
-        if start and settings.dim not in (start.vectors.dim, SynGCNSettings.dim):
-            log.warning(
-                f"Training {start.vectors.dim} dimensions, as the start has. --dim is for --init random."
-            )
+        _warn_unused(settings, start, team)
+        parsing = unasked(parsing or ParseSettings(), but=[*PARSER_SETTINGS, "encoding"])
+        if files:
+            warn_unused(parsing, when=[(True, "with --parses PATH", PARSER_SETTINGS)])
         files = files or run_parses(run, parsing)
         plan = team.announce(
             _Plan(files, [path.stat().st_size for path in files], start, settings, bool(run))
@@ -109,6 +110,17 @@ def _lead(
         log.info(f"Read {encoded.sentences:,} sentences, {encoded.vocabulary.tokens:,} tokens{on_ranks}.")
         train = partial(fit_syngcn, encoded, start, settings, team)
         return train_stage(run, "syngcn", train, settings, start and vars(start), **facts)
+
+
+def _warn_unused(settings: SynGCNSettings, start: Trained | None, team: Team) -> None:
+    dim = start.vectors.dim if start else settings.dim
+    rules: list[Idle] = [
+        (dim != settings.dim, f"on a start of {dim} dimensions. It is for --init random", ["dim"]),
+        (start and settings.random_start, "with --init", ["random_start"]),
+        (not start, "on a random start", ["topical"]),
+        (team.size == 1, "outside torchrun", ["sync_every"]),
+    ]
+    warn_unused(settings, when=rules)
 
 
 def _follow(own: SynGCNSettings, run: Run | None, team: Team) -> None:

@@ -1,5 +1,6 @@
 """Training a tagger, and tagging and scoring files."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,15 +9,11 @@ from embedtool.annotations.inputs import read_untagged
 from embedtool.annotations.labelled import read_labelled
 from embedtool.annotations.scoring import all_scores, check_aligned
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import (
-    PathLike,
-    Paths,
-    check_output,
-    find_files,
-    fingerprint,
-)
+from embedtool.io.files import PathLike, Paths, check_output, find_files
 from embedtool.io.progress import log
-from embedtool.pipeline.stages import RunLike, Source, as_run, checkpoint_beside, current_stages, load
+from embedtool.pipeline.models import idle_with, input_vectors, train_model
+from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages
+from embedtool.settings.options import warn_unused
 from embedtool.settings.tasks import (
     INPUT_FORMATS,
     NO_VECTORS,
@@ -25,17 +22,10 @@ from embedtool.settings.tasks import (
     TagFileSettings,
     TaggerSettings,
 )
-from embedtool.vectors import Vectors
 
 if TYPE_CHECKING:
     from embedtool.pairs.model import PairRanker
     from embedtool.tagger.model import Tagger
-
-
-def tagger_vectors(source: Source, run: RunLike | None, settings: TaggerSettings) -> Vectors | str:
-    if isinstance(source, str) and source in (RANDOM, NO_VECTORS):
-        return source
-    return load(source, as_run(run), settings).vectors
 
 
 def train_tagger(
@@ -61,17 +51,14 @@ def train_tagger(
         check_output(Path(output), [*files, vectors])
     data = read_training_data(train, dev, settings)
     source = current_stages(as_run(run))[-1] if vectors is None else vectors
-    table = tagger_vectors(source, run, settings)
+    table = input_vectors(source, run, settings, (RANDOM, NO_VECTORS))
+    warn_unused(settings, when=idle_with([table]))
     encoder = ContextualEncoder(settings.contextual, device, remember=True) if settings.contextual else None
-    checkpoint = checkpoint_beside(output, settings, files, table)
-    tagger = fit_tagger(*data, table, settings, encoder, checkpoint)
+    tagger = train_model(
+        partial(fit_tagger, *data, table, settings, encoder), settings, files, source, output, table
+    )
     if encoder:
         encoder.forget()
-    tagger.record |= {"vectors": str(source), "inputs": [fingerprint(path) for path in files]}
-    if output is not None:
-        tagger.save(output)
-        checkpoint.discard()
-        log.info(f"Wrote the model of epoch {tagger.record['best_epoch']} to {output}.")
     return tagger
 
 

@@ -1,18 +1,18 @@
 """The word2vec stage."""
 
 import time
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from embedtool.corpus.conllu import encode_forms
 from embedtool.corpus.encoder import EncodedCorpus, Encoder
-from embedtool.corpus.sources import is_conllu, read_text, warn_if_wrapped
+from embedtool.corpus.sources import idle_on, is_conllu, read_text, warn_if_wrapped
 from embedtool.corpus.tokenizer import word_splitter
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import Paths, find_files, fingerprint, name_files
 from embedtool.io.progress import log
 from embedtool.pipeline.stages import RunLike, Source, as_run, load, origin, scratch_folder, train_stage
+from embedtool.settings.options import warn_unused, with_defaults
 from embedtool.settings.stages import Word2VecSettings
 from embedtool.vectors import Vectors
 from embedtool.word2vec.native import train_native
@@ -43,15 +43,18 @@ def train_word2vec(
 ) -> Vectors:
     """Train on files or folders of text or CoNLL-U. With `run`, also store the result there."""
     settings, folder, files = settings or Word2VecSettings(), as_run(run), find_files(corpus)
+    warn_unused(
+        settings, when=[*idle_on(files, settings), (init is None, "without --init", ["ignore_header_count"])]
+    )
     with scratch_folder(folder) as scratch:
         start = None if init is None else load(init, folder, settings)
-        if start and start.vectors.dim != settings.dim:
-            if settings.dim != Word2VecSettings.dim:
+        if start:
+            settings = with_defaults(settings, dim=start.vectors.dim)
+            if settings.dim != start.vectors.dim:
                 raise EmbedtoolError(
                     f"--init has {start.vectors.dim} dimensions, but --dim is {settings.dim}."
                 )
-            log.info(f"Training {start.vectors.dim} dimensions, as --init has.")
-            settings = replace(settings, dim=start.vectors.dim)
+            log.info(f"Training {settings.dim} dimensions, as --init has.")
         started = time.perf_counter()
         encoded = encode_corpus(files, settings, scratch)
         facts = {

@@ -13,9 +13,7 @@ from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import remove_partials, writing
 from embedtool.io.progress import log
-from embedtool.runs.recipe import digest
-from embedtool.settings.stages import CommonSettings
-from embedtool.version import __version__
+from embedtool.runs.recipe import recipe
 
 # Training goes on for a second for each of these bytes between two saves, so that saving costs about 2%.
 _BYTES_A_SECOND = 4e6
@@ -46,13 +44,10 @@ class ArrayState:
 
 
 class Checkpoint:
-    """It is used only by a job with the same settings and `inputs`. Without a path, nothing is kept."""
+    """It is used only by a job with the same recipe. Without a path, nothing is kept."""
 
-    def __init__(
-        self, path: Path | None = None, settings: CommonSettings | None = None, *inputs: object
-    ) -> None:
-        self._path = path
-        self._key = digest([__version__, settings and {**settings._deciding(), "threads": None}, inputs])
+    def __init__(self, path: Path | None = None, *ingredients: object) -> None:
+        self._path, self._key = path, path and recipe(*ingredients)
         self.earlier_seconds = 0.0  # of training before the stop
         self.first_part = 0  # of the current epoch, that is still to do
         self.share: Callable[[Any], Any] = lambda found: found  # hands it to ranks that have no path
@@ -118,7 +113,9 @@ class Checkpoint:
                 notes = json.loads(archive[_NOTES].tobytes())
                 if notes["key"] == self._key:
                     return notes, dict(archive)
-            log.info(f"{path} is from other inputs or settings, so training starts afresh.")
+            log.info(
+                f"{path} is from other inputs or settings, or another embedtool, so training starts afresh."
+            )
         except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
             log.warning(f"{path} is damaged, so training starts afresh.")
         return None

@@ -1,12 +1,20 @@
-"""Settings as dataclass fields. One declaration gives the range check, the flag and the TOML key."""
+"""Settings as dataclass fields. One declaration gives the range check, the flag and the TOML key.
+
+Settings also know which of their values were given, and which have no effect beside the others.
+"""
 
 import math
 import os
 import types
-from dataclasses import Field, dataclass, field, fields
-from typing import Any, ClassVar, Self, get_args, get_origin
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import Field, InitVar, dataclass, field, fields, replace
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar, get_args, get_origin
 
 from embedtool.errors import EmbedtoolError
+from embedtool.io.progress import log
+
+Idle: TypeAlias = tuple[object, str, Sequence[str]]  # if this holds, as the phrase says, these have no effect
+SomeSettings = TypeVar("SomeSettings", bound="Settings")
 
 
 def option(
@@ -60,6 +68,15 @@ class Settings:
     """Refuses a value of the wrong type or out of range as soon as it is made."""
 
     _PRESETS: ClassVar[dict[str, dict[str, Any]]] = {}
+    # The values that nobody gave. It is no field, but `dataclasses.replace` hands it on to a copy.
+    _implied: InitVar[Mapping[str, Any] | None] = None
+
+    def __new__(cls, *, _implied: Mapping[str, Any] | None = None, **values: Any) -> Self:
+        implied = {each.name: each.default for each in fields(cls) if each.name not in values}
+        implied |= {name: value for name, value in (_implied or {}).items() if values.get(name) == value}
+        settings = super().__new__(cls)
+        object.__setattr__(settings, "_implied", implied)
+        return settings
 
     @classmethod
     def from_preset(cls, name: str | None, **changes: Any) -> Self:
@@ -68,18 +85,62 @@ class Settings:
             raise EmbedtoolError(
                 f"There is no preset {name!r}. Choose from: {', '.join(cls._PRESETS) or 'none'}."
             )
-        return cls(**{**(cls._PRESETS[name] if name else {}), **changes})
+        preset = {key: value for key, value in cls._PRESETS.get(name or "", {}).items() if key not in changes}
+        return cls(**preset, **changes, _implied=preset)
 
-    def _deciding(self) -> dict[str, Any]:
-        return {
-            each.name: getattr(self, each.name) for each in fields(self) if not each.metadata["incidental"]
-        }
-
-    def __post_init__(self) -> None:
+    def __post_init__(self, _implied: object) -> None:
         for setting in fields(self):
             value = getattr(self, setting.name)
             if value is not None or setting.default is not None:
                 object.__setattr__(self, setting.name, _checked(setting, value))
+        self._check()
+
+    def _check(self) -> None:
+        """Refuse values that do not go together."""
+
+    def _idle(self) -> list[Idle]:
+        return []
+
+
+def given(settings: Settings) -> dict[str, Any]:
+    """The values that the caller named, even if they are the defaults."""
+    implied = vars(settings)["_implied"]
+    return {each.name: getattr(settings, each.name) for each in fields(settings) if each.name not in implied}
+
+
+def with_defaults(settings: SomeSettings, **defaults: Any) -> SomeSettings:
+    """A copy with other values for the settings that were not given."""
+    changes = {name: value for name, value in defaults.items() if name not in given(settings)}
+    return replace(settings, **changes, _implied=vars(settings)["_implied"] | changes)
+
+
+def unasked(settings: SomeSettings, but: Container[str] = ()) -> SomeSettings:
+    """An equal copy in which nothing counts as given, so that nothing is warned of again."""
+    values = {name: value for name, value in given(settings).items() if name not in but}
+    return replace(settings, _implied=vars(settings)["_implied"] | values)
+
+
+def _reasons(rules: Iterable[Idle]) -> dict[str, str]:
+    return {name: phrase for holds, phrase, names in rules if holds for name in names}
+
+
+def deciding(settings: Settings) -> dict[str, Any]:
+    """The values on which a result depends."""
+    idle = _reasons(settings._idle())
+    names = (each.name for each in fields(settings) if not each.metadata["incidental"])
+    return {name: getattr(settings, name) for name in names if name not in idle}
+
+
+def warn_unused(*used: Settings, when: Sequence[Idle] = ()) -> None:
+    """Warn of each given value that has an effect in none of `used`. `when` has the call's own rules."""
+    reasons: dict[tuple[str, Any], list[str | None]] = {}
+    for settings in used:
+        idle = _reasons([*settings._idle(), *when])
+        for name, value in given(settings).items():
+            reasons.setdefault((name, value), []).append(idle.get(name))
+    for (name, value), phrases in reasons.items():
+        if all(phrases) and value not in (None, ()) and name != "seed":  # scripts give a seed to everything
+            log.warning(f"{flag(f'no_{name}' if value is False else name)} has no effect {phrases[0]}.")
 
 
 def _checked(setting: "Field[Any]", value: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from embedtool.compute.resources import MAX_DIM
 from embedtool.errors import EmbedtoolError
-from embedtool.settings.options import Settings, option
+from embedtool.settings.options import Idle, Settings, option
 
 DEFAULT_RUN = "embedtool-run"
 DEMO_RUN = "embedtool-demo"
@@ -29,11 +29,12 @@ SHARED_WITH_GENSIM = (
 @dataclass(frozen=True, kw_only=True)
 class CommonSettings(Settings):
     seed: int = option(1, "seed of all random choices", high=2**32 - 1)
-    threads: int | None = option(None, "threads or processes (default: every usable core)", low=1, high=1024)
+    threads: int | None = option(
+        None, "threads or processes (default: every usable core)", low=1, high=1024, incidental=True
+    )
     encoding: str = option("utf-8", "encoding of text inputs")
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check(self) -> None:
         try:
             codecs.lookup(self.encoding)
         except LookupError as error:
@@ -77,12 +78,15 @@ class Word2VecSettings(VectorFileSettings, TextSettings):
     subwords: bool = option(False, "train with fastText's character n-grams (gensim engine)")
     skip_bad_sentences: bool = option(False, "skip and count malformed sentences of CoNLL-U")
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check(self) -> None:
+        super()._check()
         if self.engine == "native" and (self.subwords or self.loss == "hierarchical"):
             raise EmbedtoolError("--subwords and --loss hierarchical need --engine gensim.")
         if self.engine == "gensim" and self.loss == "softmax":
             raise EmbedtoolError("gensim has no full softmax. Use --engine native, or --loss hierarchical.")
+
+    def _idle(self) -> list[Idle]:
+        return [(self.loss != "negative", f"with --loss {self.loss}", ["negative"])]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,17 +106,35 @@ class ParseSettings(TextSettings):
     tokenized: bool = option(False, "split on white space only (word2vec and the fast parser)")
     lang: str = option("en", "language code")
     shard_size: int = option(250_000, "characters of text in each output file", low=100, high=10**8)
-    device: str | None = option(None, "torch device, such as cpu or cuda (Stanza's default: any GPU)")
+    device: str | None = option(
+        None, "torch device, such as cpu or cuda (Stanza's default: any GPU)", incidental=True
+    )
     ray: str | None = option(None, "parse on the Ray cluster at HOST:PORT, or auto", incidental=True)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check(self) -> None:
+        super()._check()
         if self.treebank and (self.teacher or self.model):
             raise EmbedtoolError("--treebank trains a new model, so leave out --teacher and --model.")
         if self.parser in ("stanza", "spacy") and (self.teacher or self.treebank):
             raise EmbedtoolError(
                 f"--teacher and --treebank train the fast parser, so leave out --parser {self.parser}."
             )
+
+    def _idle(self) -> list[Idle]:
+        return [
+            (self.parser in ("stanza", "spacy"), f"with --parser {self.parser}", ["tokenized"]),
+            (
+                not (self.parser == "auto" or self.teacher or self.treebank),
+                "unless a parser learns",
+                ["seed"],
+            ),
+            (
+                "spacy" in (self.parser, self.teacher)
+                or (self.parser == "fast" and not (self.teacher or self.model)),
+                "on a parser other than Stanza",
+                ["device"],
+            ),
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,7 +161,7 @@ class SynGCNSettings(VectorFileSettings):
 
     epochs: int = option(10, "passes over the parses", low=1, high=100_000)
     topical: float = option(
-        0.25, "share of the start vectors in the result: 0 is purely syntactic, 1 purely topical", high=1
+        0.25, "share of the start vectors in the result, from 0 for none to 1 for them alone", high=1
     )
     reach: int = option(
         10, "with one layer, each word also sees one word from this far away; 0 is parses alone", high=1000
@@ -167,7 +189,7 @@ class SynGCNSettings(VectorFileSettings):
     layer_init: str = option("identity", "first weights of the layers", choices=("identity", "xavier"))
     keep_case: bool = option(False, "do not lower-case the forms that the start vectors lack")
     skip_bad_sentences: bool = option(False, "skip and count malformed sentences")
-    device: str = option("cpu", "torch device, such as cpu or cuda")
+    device: str = option("cpu", "torch device, such as cpu or cuda")  # not incidental: it picks the engine
     engine: str = option(
         "auto", "auto uses the fused CPU kernels where they apply", choices=("auto", "torch")
     )
@@ -180,11 +202,16 @@ class SynGCNSettings(VectorFileSettings):
         needs = (self.engine, self.device, self.layers, self.optimizer, self.layer_init)
         return needs == ("auto", "cpu", 1, "adagrad", "identity")
 
+    def _idle(self) -> list[Idle]:
+        return [(self.layers > 1, "with several --layers", ["reach"])]
+
 
 @dataclass(frozen=True, kw_only=True)
 class SuiteSettings(VectorFileSettings):
     score_column: str | None = option(None, "name or number (from 1) of a similarity file's ratings")
-    data_dir: str | None = option(None, "mirror of the benchmarks (default: EMBEDTOOL_DATA, or download)")
+    data_dir: str | None = option(
+        None, "mirror of the benchmarks (default: EMBEDTOOL_DATA, or download)", incidental=True
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -211,16 +238,25 @@ class SemGCNSettings(SuiteSettings):
     self_loop: bool = option(True, "give each word an edge to itself")
     sense_weights: bool = option(True, "weight each edge by how common its two senses are")
     spread: bool = option(True, "also move inflected forms, and words outside the graph")
-    device: str = option("cpu", "torch device, such as cpu or cuda")
+    device: str = option("cpu", "torch device, such as cpu or cuda", incidental=True)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check(self) -> None:
+        super()._check()
         for entry in self.lexicon:
             relation, _, path = entry.partition("=")
             if relation not in RELATIONS or not path:
                 raise EmbedtoolError(
                     f"--lexicon needs RELATION=FILE, not {entry!r}. The relations are {', '.join(RELATIONS)}."
                 )
+
+    def _idle(self) -> list[Idle]:
+        training = ["loss", "anchor", "epochs", "learning_rate", "spread", "device"]
+        layer = ["gates", "shared_weights", "self_loop", "sense_weights"]
+        return [
+            (self.loss == "predict", "with --loss predict", ["anchor"]),
+            (self.method == "retrofit", "with --method retrofit", training + layer),
+            (not self.hold_out, "without --hold-out", ["score_column", "data_dir"]),
+        ]
 
     @property
     def lexicon_files(self) -> list[tuple[str, str]]:

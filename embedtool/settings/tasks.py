@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from embedtool.compute.resources import MAX_DIM
-from embedtool.settings.options import option
+from embedtool.settings.options import Idle, option
 from embedtool.settings.stages import CommonSettings, VectorFileSettings
 
 RANDOM, NO_VECTORS = "random", "none"
+EXTRACTION = ("lexicon", "top", "threshold")  # what chooses among ranked emotion-cause pairs
 ACTIVATIONS = ("sigmoid", "linear", "tanh", "relu", "softmax")
 INPUT_FORMATS = ("columns", "brat", "text")
 OUTPUT_FORMATS = ("json", "conll", "brat", "html")
@@ -17,7 +18,7 @@ class TrainingSettings(VectorFileSettings):
     epochs: int = option(100, "most passes over the training data", low=1, high=100_000)
     patience: int = option(10, "stop after this many epochs without a better dev score", low=1)
     learning_rate: float = option(0.003, "rate of Adam", low=1e-9, high=10)
-    device: str = option("cpu", "torch device, such as cpu or cuda")
+    device: str = option("cpu", "torch device, such as cpu or cuda", incidental=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +56,9 @@ class TaggerSettings(TrainingSettings, TagFileSettings):
         choices=("essay", "paragraph", "sentence"),
     )
 
+    def _idle(self) -> list[Idle]:
+        return [(self.attention == "none", "without --attention", ["activation", "attention_position"])]
+
 
 @dataclass(frozen=True, kw_only=True)
 class PairSettings(TrainingSettings, TagFileSettings):
@@ -80,3 +84,9 @@ class PairSettings(TrainingSettings, TagFileSettings):
     top: int = option(3, "most emotion-cause pairs in a document", low=1)
     threshold: float = option(0.5, "confidence that a pair after the first needs", high=1)
     lexicon: str | None = option(None, "file of sentiment words (default: the emotion head decides)")
+
+    def _idle(self) -> list[Idle]:
+        return [
+            (self.positions != "kernel", f"with --positions {self.positions}", ["sigma"]),
+            (not self.graph_layers, "with --graph-layers 0", ["heads"]),
+        ]

@@ -16,6 +16,7 @@ from embedtool.neural.batches import bounded_batches
 from embedtool.neural.contextual import ContextualEncoder
 from embedtool.neural.devices import torch_device
 from embedtool.neural.storage import loading_model, save_model
+from embedtool.settings.options import unasked
 from embedtool.settings.tasks import TaggerSettings
 from embedtool.tagger.network import Example, Inventory, Network
 from embedtool.tagger.repeats import repeats
@@ -53,7 +54,7 @@ class Tagger:
         """`contextual` says where the model's encoder is now, if it has moved."""
         place = torch_device(device)
         with loading_model(Path(path), "tagger") as (description, tensors), torch.random.fork_rng(devices=[]):
-            settings = TaggerSettings(**{**description["settings"], "device": device})
+            settings = unasked(TaggerSettings(**{**description["settings"], "device": device}))
             tagger = cls(Inventory(**description["inventory"]), settings, None)
             tagger._network.load_state_dict(tensors)
             tagger.record = description["record"]

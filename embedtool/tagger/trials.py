@@ -12,6 +12,7 @@ from typing import Any
 from scipy.stats import ttest_ind
 
 from embedtool.errors import EmbedtoolError, quoted
+from embedtool.settings.options import deciding
 from embedtool.settings.tasks import TagFileSettings, TaggerSettings
 
 _SEARCHED = ("hidden", "dropout", "batch_size")
@@ -50,8 +51,8 @@ def plan(
     candidates = {}
     for source, *values in itertools.product(vectors, *vary.values()):
         changes = dict(zip(vary, values, strict=True))
-        if replace(base, **changes).attention == "none":  # these then change nothing
-            changes = {k: v for k, v in changes.items() if k not in ("activation", "attention_position")}
+        effective = deciding(replace(base, **changes))
+        changes = {name: value for name, value in changes.items() if name in effective}
         name = " ".join([source, *(f"{key}={value}" for key, value in changes.items())])
         candidates[name] = Candidate(name, source, [replace(base, **{**draw, **changes}) for draw in draws])
     return list(candidates.values())

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from embedtool.errors import EmbedtoolError
-from embedtool.graphs.parsing.choice import CHOICE, as_before, model_file, resolved, stored
+from embedtool.graphs.parsing.choice import as_before, model_file, resolved, stored
 from embedtool.graphs.parsing.folder import find_parses, read_record, shard_files, shard_path
 from embedtool.graphs.parsing.pieces import read_shards
 from embedtool.io.files import PARSER_FILE, fingerprint, name_files
+from embedtool.runs.recipe import recipe
 from embedtool.settings.stages import ParseSettings
+from embedtool.version import __version__
 
 
 def plan(files: list[Path], folder: Path, asked: ParseSettings) -> dict[str, Any]:
@@ -18,17 +20,15 @@ def plan(files: list[Path], folder: Path, asked: ParseSettings) -> dict[str, Any
     inputs = [fingerprint(path) for path in files]
     if earlier:
         for candidate in filter(None, (as_before(asked, earlier), settings)):
-            record = {"settings": asdict(candidate), "inputs": inputs, **_sources(candidate)}
-            if _recipe(earlier) == _recipe(record := {**earlier, **record}):
+            record = earlier | _ingredients(candidate, inputs)
+            if _recipe(record) == _recipe(earlier):
                 return {**record, "done": _whole_shards(folder, earlier["done"])}
     _check_folder(folder, settings, earlier)
     sizes = [shard.characters for shard in read_shards(files, settings)]
     if not sizes:
         raise EmbedtoolError(f"{name_files(files)} is empty: there is no text to parse. Check the path.")
     return {
-        "settings": asdict(settings),
-        "inputs": inputs,
-        **_sources(settings),
+        **_ingredients(settings, inputs),
         "shards": len(sizes),
         "characters": sum(sizes),
         "parse_seconds": 0.0,
@@ -36,24 +36,23 @@ def plan(files: list[Path], folder: Path, asked: ParseSettings) -> dict[str, Any
     }
 
 
-def _sources(settings: ParseSettings) -> dict[str, list[str]]:
-    """The digests of a treebank or a model. Parses stay current when those files are gone."""
-    file = model_file(settings)
-    paths = [file] if file else [Path(path) for path in settings.treebank]
-    if not paths or not all(path.exists() for path in paths):
-        return {}
-    return {"sources": [fingerprint(path)["sha256"] for path in find_parses(paths)]}
-
-
-def _recipe(record: dict[str, Any]) -> list[Any]:
-    """All that the shards depend on."""
-    settings = stored(record["settings"])
-    names = [*CHOICE, "lang", "shard_size", "lines", "text_field", "encoding"]
-    names += ["tokenized"] * (settings.parser == "fast") + ["seed"] * bool(
-        settings.teacher or settings.treebank
+def _ingredients(settings: ParseSettings, inputs: list[dict[str, Any]]) -> dict[str, Any]:
+    """`sources` has the digests of a treebank or a model. Parses stay current when those files are gone."""
+    record, file = (
+        {"version": __version__, "settings": asdict(settings), "inputs": inputs},
+        model_file(settings),
     )
-    digests = [file["sha256"] for file in record["inputs"]]
-    return [[getattr(settings, name) for name in names], record.get("sources"), digests]
+    paths = [file] if file else [Path(path) for path in settings.treebank]
+    if paths and all(path.exists() for path in paths):
+        record["sources"] = [fingerprint(path)["sha256"] for path in find_parses(paths)]
+    return record
+
+
+def _recipe(record: dict[str, Any]) -> str:
+    """An upgrade of embedtool outdates its own parser's trees, but not Stanza's or spaCy's."""
+    settings, texts = stored(record["settings"]), [file["sha256"] for file in record["inputs"]]
+    version = record.get("version") if settings.parser == "fast" else None
+    return recipe(settings, record.get("sources"), texts, version=version)
 
 
 def _whole_shards(folder: Path, done: list[dict[str, int]]) -> list[dict[str, int]]:
