@@ -5,19 +5,28 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo install test check-install
+.PHONY: demo install test lint kernels check-install
 
 demo: install
 	$(BIN)/embedtool demo
 
 install: $(VENV)/.installed
 
+# mypy needs one core, so the other meanwhile compiles the kernels that both of pytest's processes will need.
 test: $(VENV)/.dev $(VENV)/.spacy-model
+	$(MAKE) -j 2 lint kernels
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+
+lint:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+
+kernels:
+	$(BIN)/python -m compileall -q embedtool eval graphs
+	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
+	$(BIN)/embedtool word2vec docs/tutorial.md --run "$$work" -q; $(BIN)/embedtool syngcn --parses --run "$$work" -q
 
 # A wheel and the git URL of HEAD, each in a new environment outside the checkout, must run the demo.
 check-install: install

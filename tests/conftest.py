@@ -1,3 +1,4 @@
+import fcntl
 import json
 import os
 import socket
@@ -9,6 +10,7 @@ from helpers import toy_conllu, toy_text, write
 from hypothesis import settings
 
 from embedtool.cli import main
+from embedtool.graphs.parsing import worker
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -74,11 +76,27 @@ def trained(cli, text, parses):
     return Path("embedtool-run")
 
 
+@pytest.fixture(autouse=True)
+def _parsers_in_this_process(request, monkeypatch):
+    """A new process takes seconds to import Stanza or spaCy, so only the tests of `processes` start any."""
+    if "processes" not in request.keywords:
+        worker._teacher.cache_clear()
+        worker._parser.cache_clear()
+        monkeypatch.setattr(worker, "_worker_pool", lambda size: worker.thread_pool(1))
+
+
 @pytest.fixture(scope="session")
 def stanza_model(tmp_path_factory):
-    from tiny_stanza import train_pipeline
+    """It is trained once for all of pytest's processes."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "stanza"
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "models/resources.json").exists():
+            from tiny_stanza import train_pipeline
 
-    return train_pipeline(tmp_path_factory.mktemp("stanza"))
+            train_pipeline(folder)
+    return folder / "models"
 
 
 @pytest.fixture(scope="session")

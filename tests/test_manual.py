@@ -19,21 +19,34 @@ from embedtool import Run, Vectors
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 STAGES = ["word2vec", "syngcn", "semgcn"]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
+COMMAND = re.compile(r"^(embedtool .*)", re.M)
 INSTALLING = re.compile(r"^(make|source|pip) .*\n", re.M)
 
 
-def follow(page):
-    """Run the page's blocks in order, less the lines that install, and return what they print."""
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    printed = ""
-    for language, code in BLOCK.findall((ROOT / page).read_text()):
-        command = {"sh": ["bash", "-ec", INSTALLING.sub("", code)], "python": [sys.executable, "-c", code]}
-        done = subprocess.run(
-            command[language], env=os.environ | {"PATH": path}, capture_output=True, text=True, check=False
-        )
-        assert done.returncode == 0, code + done.stderr
-        printed += done.stdout
-    return printed
+@pytest.fixture
+def follow(cli, capsys):
+    """Runs a page's blocks in order, less the lines that install, and returns what they print.
+
+    Only the first `embedtool` command is left to the shell, since a new process takes seconds to start.
+    """
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def run(page):
+        printed, commands = "", 0
+        for language, code in BLOCK.findall((ROOT / page).read_text()):
+            if language == "python":
+                exec(code, {})
+                printed += capsys.readouterr().out
+                continue
+            for part in COMMAND.split(INSTALLING.sub("", code.replace("\\\n", ""))):
+                commands += part.startswith("embedtool")
+                if part.startswith("embedtool") and commands > 1:
+                    printed += cli("", *shlex.split(part, comments=True)[1:]).out
+                elif part.strip():
+                    printed += subprocess.check_output(["bash", "-ec", part], env=env, text=True)
+        return printed
+
+    return run
 
 
 @pytest.fixture
@@ -43,7 +56,7 @@ def news():
 
 
 @pytest.mark.usefixtures("news")
-def test_the_readme():
+def test_the_readme(follow):
     assert "simlex" in follow("README.md")
     assert list(Run().stages()) == STAGES
     assert Path("embedtool-run/report.html").is_file()
@@ -67,7 +80,7 @@ def test_the_readmes_two_commands_run_the_demo_and_the_tests():
     assert [b"embedtool demo" in plans[0], b"pytest" in plans[1]] == [True, True]
 
 
-def test_the_tutorial():
+def test_the_tutorial(follow):
     assert "(100,) [(" in follow("docs/tutorial.md")
     assert list(Run().stages()) == list(Run("second-run").stages()) == STAGES
     assert "troops" in KeyedVectors.load_word2vec_format("vectors.bin", binary=True)
@@ -77,7 +90,7 @@ def test_the_tutorial():
 
 
 @pytest.mark.usefixtures("news")
-def test_coming_from_gensim():
+def test_coming_from_gensim(follow):
     assert follow("docs/gensim.md").count("('") == 3
     assert Vectors.load("vectors.bin").words == KeyedVectors.load("vectors.kv").index_to_key
 

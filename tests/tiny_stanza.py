@@ -44,4 +44,3 @@ def train_pipeline(folder):
         "packages": {"default": dict.fromkeys(processors, "tiny")}
     }
     write(models / "resources.json", json.dumps({"en": {**language, "lang_name": "English"}}))
-    return models

@@ -1,6 +1,8 @@
 """The command line: a module a command, each with `configure(parser)` and `run(arguments)`."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -64,6 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     # torch's threads wait by spinning, which stalls training whenever another program takes a core.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    atexit.register(gc.freeze)  # collecting torch's objects on the way out takes up to two seconds
     arguments = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

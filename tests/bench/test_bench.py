@@ -1,11 +1,14 @@
 """That the benchmarks measure and report. How fast anything is has no place in a test."""
 
+import json
 import sys
+from types import SimpleNamespace
 
 import pytest
 from helpers import random_vectors, write
 
-from embedtool.bench.timing import alternate
+from embedtool import EmbedtoolError
+from embedtool.bench.timing import alternate, timed_process
 
 
 def test_runs_alternate_and_give_medians():
@@ -18,17 +21,62 @@ def test_runs_alternate_and_give_medians():
     assert (order, result["a"], result["b"]) == ([*"ababab"], {"seconds": 2}, {"seconds": 5})
 
 
-def test_word2vec(cli, text):
-    result = cli("bench word2vec toy.txt --runs 1 -C 8 --json").json
-    assert (
-        result["training_speedup"] == result["gensim"]["train_seconds"] / result["embedtool"]["train_seconds"]
+def test_a_process_is_timed_whole_and_its_peak_is_found():
+    write(
+        "hungry.py", "import time; held = b'x' * 200_000_000; time.sleep(0.3); del held; print('{\"a\": 1}')"
     )
+    printed, figures = timed_process("hungry")
+    assert printed == {"a": 1}
+    assert figures["process_seconds"] > 0.3
+    assert figures["peak_mb"] > 200
+    assert sys.platform != "linux" or 200 < figures["unmapped_mb"] < 250
 
 
-def test_syngcn(cli, parses):
+def test_a_failed_run_gives_its_reason():
+    with pytest.raises(EmbedtoolError, match=r"run failed: gone\.txt: no such file"):
+        timed_process("embedtool", "export", "gone.txt", "-o", "out")
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """The arguments and the printed result of each process. Ours are said to take 2 s, and a peer's 10."""
+    found = []
+
+    def timed(module, *arguments):
+        printed, figures = timed_process(module, *arguments)
+        found.append(SimpleNamespace(arguments=list(map(str, arguments)), printed=printed))
+        seconds = 2 if module == "embedtool" else 10
+        return printed | {"train_seconds": seconds - 1}, figures | {"process_seconds": seconds}
+
+    for name in ("word2vec", "syngcn", "parsing"):
+        monkeypatch.setattr(f"embedtool.bench.{name}.timed_process", timed)
+    return found
+
+
+def test_word2vec_gives_both_sides_the_same_job(cli, text, runs):
+    result = cli(
+        "bench word2vec toy.txt --runs 1 -C 8 --window 3 --architecture cbow --threads 1 --json"
+    ).json
+    assert (result["training_speedup"], result["process_speedup"]) == (9, 5)
+    _, ours, peer = runs
+    settings, options = ours.printed["settings"], json.loads(peer.arguments[2])
+    assert ours.arguments[1] == peer.arguments[0]
+    assert (settings["dim"], settings["architecture"], settings["threads"]) == (8, "cbow", 1)
+    assert (options.pop("vector_size"), options.pop("sg"), options.pop("workers")) == (8, 0, 1)
+    assert options == {
+        name: settings[name] for name in ("window", "epochs", "negative", "sample", "min_count", "seed")
+    }
+    assert (options["window"], ours.printed["tokens"]) == (3, len(text.read_text().split()))
+
+
+def test_syngcn_is_set_against_one_epoch_of_gensim(cli, parses, runs, monkeypatch):
+    monkeypatch.setattr("embedtool.bench.syngcn._PRODUCT_SIZE", 256)
     shown = cli("bench syngcn toy.conllu --runs 1 -C 8").out
     assert "share_of_product_rate" in shown
-    assert "time as share of gensim" in shown
+    assert "time as share of gensim: 0.1111" in shown
+    _, ours, peer = runs
+    assert (len(ours.printed["losses"]), ours.printed["dim"], ours.printed["tokens"]) == (1, 8, 10_500)
+    assert json.loads(peer.arguments[2]).items() >= {"epochs": 1, "vector_size": 8, "sg": 1}.items()
 
 
 def test_eval(cli):
@@ -39,16 +87,12 @@ def test_eval(cli):
 
 
 @pytest.mark.usefixtures("_spacy_model")
-def test_parse(cli, text, monkeypatch):
+def test_parse(cli, text, monkeypatch, runs):
     monkeypatch.setattr("embedtool.bench.parsing._SLICE_CHARACTERS", text.stat().st_size / 10)
-    result = cli("bench parse toy.txt --runs 1 --json").json
-    tokens = [
-        result[side]["tokens_per_second"] * result[side]["process_seconds"] for side in ("embedtool", "spacy")
-    ]
-    assert tokens == [pytest.approx(10_500), pytest.approx(1050, rel=0.1)]
-    assert (
-        result["speedup"] == result["embedtool"]["tokens_per_second"] / result["spacy"]["tokens_per_second"]
-    )
+    result = cli("bench parse toy.txt --runs 1 --threads 1 --json").json
+    assert (result["embedtool"]["tokens"], result["embedtool"]["tokens_per_second"]) == (10_500, 5250)
+    assert result["spacy"]["tokens"] == pytest.approx(1050, rel=0.1)
+    assert result["speedup"] == pytest.approx(50, rel=0.1)  # ten times the text in a fifth of the time
 
 
 def test_scale_repeats_the_corpus_and_keeps_the_vocabulary(cli, text):

@@ -47,6 +47,7 @@ def test_awkward_text_becomes_trees_and_loses_nothing(cli, parser_flags):
     assert "will take about" in result.err
 
 
+@pytest.mark.processes
 def test_stanza_gives_the_trees_that_it_learnt(cli, stanza_model):
     cli("parse -o out --model", stanza_model, write("text", toy_text(5, seed=9)))
     found = [[(word["form"], word["head"], word["deprel"]) for word in sentence] for sentence in trees("out")]
@@ -63,9 +64,19 @@ def test_spacy_on_hard_wrapped_prose(cli):
     assert (sentences[0][0]["form"], sentences[0][0]["deprel"]) == ("The", "det")
 
 
+@pytest.mark.usefixtures("_spacy_model")
+@pytest.mark.processes
+def test_two_processes_write_the_shards_that_one_parser_makes(cli, text):
+    write(text, toy_text(60))
+    assert "on 2 cores" in cli("parse toy.txt -o out --parser spacy --shard-size 300 --threads 2").err
+    settings = ParseSettings(parser="spacy", shard_size=300)
+    made = [worker.parse_shard(settings, shard)[0].decode() for shard in read_shards([text], settings)]
+    assert list(shards("out").values()) == made
+
+
 def test_a_killed_job_resumes_and_ends_with_the_same_parses(cli, parser_flags):
-    count = 600 if parser_flags else 12_000  # enough for the kill to come before the end
-    arguments = ["parse", str(write("text", toy_text(count))), "--shard-size", "600", *parser_flags]
+    count = 250 if parser_flags else 6000  # enough for the kill to come before the end
+    arguments = ["parse", str(write("text", toy_text(count))), "--shard-size", "300", *parser_flags]
     cli("", *arguments, "-o", "unbroken", "--threads", "2")
     command = [sys.executable, "-m", "embedtool", *arguments, "-o", "killed", "--threads", "1"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
@@ -100,6 +111,7 @@ def test_bare_parses_parses_the_runs_corpus_once(cli, stanza_model):
     assert "up to date" in cli("syngcn --parses --epochs 1").err
 
 
+@pytest.mark.processes
 def test_a_model_that_cannot_be_had_names_the_remedy(cli, text, monkeypatch, tmp_path, closed_port):
     monkeypatch.setenv("STANZA_RESOURCES_DIR", str(tmp_path / "models"))
     monkeypatch.setenv("STANZA_RESOURCES_URL", f"http://127.0.0.1:{closed_port}")
@@ -131,7 +143,6 @@ def test_stanza_names_a_missing_parser_and_a_damaged_file(stanza_model):
 def test_stanza_gets_as_many_workers_as_the_available_memory_holds(monkeypatch, available, size):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=available))
     monkeypatch.setattr("embedtool.compute.resources.memory_bytes", lambda: 128e9)
-    monkeypatch.setattr(worker, "_worker_pool", worker.thread_pool)
     monkeypatch.setattr(worker, "try_parser", lambda *_: worker.Trial("en", False, 1.0))
     with worker.local_workers(ParseSettings(parser="stanza", threads=4), Shard(), 9) as workers:
         assert workers.size == size

@@ -69,7 +69,7 @@ def busy_workers(head):
 
 def test_a_lost_workers_shard_is_redone_and_a_stopped_job_resumes(cli, cluster, stanza_model):
     Path("model").symlink_to(stanza_model)  # a relative path, which the workers cannot use as it is
-    arguments = ["parse", str(write("text", toy_text(2500))), "--shard-size", "2500", "--model", "model"]
+    arguments = ["parse", str(write("text", toy_text(400))), "--shard-size", "400", "--model", "model"]
     alone = cli("", *arguments, "-o", "alone", "--threads", "1", "--json").json
     with start(cluster, [*arguments, "-o", "cluster", "--json"]) as job:
         wait_for(Path("cluster/part-000002.conllu").exists, job)

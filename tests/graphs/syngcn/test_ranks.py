@@ -35,9 +35,19 @@ def torchrun(command, victim=-1, at_round=0, restarts=0):
 
 
 def launch(*script, restarts=0):
+    """The ranks are forked, so that torch is imported once. The test of `bench ranks` starts them afresh."""
     launcher = f"torch.distributed.run --master-addr 127.0.0.1 --master-port {free_port()} --nproc-per-node 2"
     return subprocess.run(
-        [sys.executable, "-m", *launcher.split(), f"--max-restarts={restarts}", "--", *script],
+        [
+            sys.executable,
+            "-m",
+            *launcher.split(),
+            f"--max-restarts={restarts}",
+            "--run-path",
+            "--start-method=fork",
+            "--",
+            *script,
+        ],
         env=os.environ | LOOPBACK,
         capture_output=True,
         text=True,
