@@ -6,15 +6,21 @@ from pathlib import Path
 
 from embedtool.errors import EmbedtoolError, line_error, quoted
 from embedtool.eval.benchmark import Benchmark
+from embedtool.io import tables
 from embedtool.io.progress import log
 from embedtool.io.spelling import folded
-from embedtool.io.tables import Row, column_name, content_lines, split_rows, without_index, without_titles
+from embedtool.io.tables import (
+    Row,
+    Table,
+    column_name,
+    content_lines,
+    is_heading,
+    is_number,
+    read_table,
+    split_rows,
+)
 
-_NUMBER = re.compile(r"[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]{1,2})?", re.IGNORECASE)
 _POS_SUFFIX = re.compile(r"(?<=.)-[nvjar]$")
-_SCORE_NAMES = re.compile(r"(human|gold|mean|average|avg|score|similarity|sim|relatedness|rating|simlex999)+")
-_CLASS_NAMES = {"category", "class", "label", "group", "cluster", "type", "section", "relation"}
-_WORD_NAMES = re.compile(r"(word|item|term|concept|noun|w)?[0-9a-d]?|target|answer|expected")
 
 Lines = list[tuple[int, str]]
 
@@ -30,20 +36,20 @@ def read_benchmark(
             rows, score_column = [Row(line, cells[1:] + cells[:1]) for line, cells in rows], None
         return _read_similarity(path, name, rows, score_column)
     if task == "categorization":
-        return _read_categories(path, name, without_titles(without_index(split_rows(path, lines, 2), 2)))
+        return _read_categories(path, name, read_table(path, lines, 2, "class", "entry"))
     return _read_analogies(path, name, lines)
 
 
 def _guess_task(path: Path, lines: Lines) -> str:
     if any(line.lstrip('"').startswith(": ") for _, line in lines):
         return "analogy"
-    rows = without_index(split_rows(path, lines, 2), 2)
+    rows = tables.without_index(split_rows(path, lines, 2), 2)
     triples = split_rows(path, lines, 3)
-    rated = sum(any(map(_is_number, row.cells[2:])) for row in triples)
+    rated = sum(any(map(is_number, row.cells[2:])) for row in triples)
     [(width, _)] = Counter(len(row.cells) for row in rows).most_common(1)
     if 2 * rated >= len(rows) or _scores_lead(triples):
         return "similarity"
-    if width == 3 and any(column_name(cell) in _CLASS_NAMES for cell in without_titles(rows)[0].cells):
+    if width == 3 and read_table(path, lines, 2, "class").header:
         return "categorization"
     if width in (2, 4, 5):
         return "categorization" if width == 2 else "analogy"
@@ -55,33 +61,26 @@ def _guess_task(path: Path, lines: Lines) -> str:
 
 def _scores_lead(rows: list[Row]) -> bool:
     """Whether rows are a score and two words. Whole numbers there are an index, unless a header says not."""
-    firsts = [cells[0] for _, cells in rows if len(cells) == 3 and not any(map(_is_number, cells[1:]))]
-    numbers = list(filter(_is_number, firsts))
-    is_named = any(_SCORE_NAMES.fullmatch(column_name(cell)) for cell in firsts[:1])
+    firsts = [cells[0] for _, cells in rows if len(cells) == 3 and not any(map(is_number, cells[1:]))]
+    numbers = list(filter(is_number, firsts))
+    is_named = any(is_heading(cell, "score") for cell in firsts[:1])
     return 2 * len(numbers) >= len(rows) and (is_named or not all(map(str.isdecimal, numbers)))
 
 
 def _read_similarity(path: Path, name: str, rows: list[Row], score_column: str | None) -> Benchmark:
-    first = next((i for i, row in enumerate(rows) if any(map(_NUMBER.fullmatch, row.cells[2:]))), None)
-    if first is None:
+    if not any(is_number(cell) for row in rows for cell in row.cells[2:]):
         raise line_error(path, rows[-1].line, "expected two words and a score, and no row has them.")
-    named = [
-        i for i in range(first) if any(_SCORE_NAMES.fullmatch(column_name(c)) for c in rows[i].cells[2:])
-    ]
-    first = named[-1] + 1 if named else first  # what follows a header is data, even with a bad score
-    header, data = rows[first - 1] if first else Row(0, []), rows[first:]
+    header, data = tables.split_rated(rows)
     width = max(len(row.cells) for row in data)
     table = [row.cells + [""] * (width - len(row.cells)) for row in data]
     columns = list(zip(*table, strict=True))
-    numeric = [i for i, cells in enumerate(columns) if 2 * sum(map(_is_number, cells)) > len(data)]
+    numeric = [i for i, cells in enumerate(columns) if 2 * sum(map(is_number, cells)) > len(data)]
     words = [i for i in range(width) if i not in numeric and any(columns[i])][:2]
     if len(words) < 2:
         raise line_error(path, data[0].line, "expected two words and a score.")
-    if len(header.cells) > words[1] and not column_name(header.cells[-1]).strip("na"):
-        data, table = [header, *data], [header.cells + [""] * width, *table]  # a first pair with no score
-    score = _score_column(path, [i for i in numeric if i > words[1]], header.cells, score_column)
+    score = _score_column(path, [i for i in numeric if i > words[1]], header, score_column)
     for row, cells in zip(data, table, strict=True):
-        if not (cells[words[0]] and cells[words[1]] and _is_number(cells[score])):
+        if not (cells[words[0]] and cells[words[1]] and is_number(cells[score])):
             found = quoted(" | ".join(row.cells))
             raise line_error(
                 path, row.line, f"expected two words and a score, but found {found}. Correct it."
@@ -89,12 +88,8 @@ def _read_similarity(path: Path, name: str, rows: list[Row], score_column: str |
     pairs = [(cells[words[0]], cells[words[1]]) for cells in table]
     if all(_POS_SUFFIX.search(word) for pair in pairs for word in pair):
         pairs = [(first_word[:-2], second_word[:-2]) for first_word, second_word in pairs]
-    ratings = [float(cells[score].replace(",", ".").replace("−", "-")) for cells in table]
+    ratings = [tables.number(cells[score]) or 0.0 for cells in table]
     return Benchmark(name, "similarity", pairs, ratings=ratings)
-
-
-def _is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
 
 
 def _score_column(path: Path, candidates: list[int], header: list[str], wanted: str | None) -> int:
@@ -106,7 +101,7 @@ def _score_column(path: Path, candidates: list[int], header: list[str], wanted: 
     elif len(candidates) == 1:
         matches = candidates
     else:
-        matches = [i for i in candidates if _SCORE_NAMES.fullmatch(column_name(names[i]))]
+        matches = [i for i in candidates if is_heading(names[i], "score")]
         matches = matches if all(names.values()) else []  # 9,5 in a comma-separated file has no second name
     if len(matches) == 1:
         return matches[0]
@@ -120,12 +115,10 @@ def _score_column(path: Path, candidates: list[int], header: list[str], wanted: 
     )
 
 
-def _read_categories(path: Path, name: str, rows: list[Row]) -> Benchmark:
-    names = [column_name(cell) for cell in rows[0].cells]
-    class_columns = [i for i, cell in enumerate(names) if cell in _CLASS_NAMES]
-    word_columns = [i for i, cell in enumerate(names) if cell and _WORD_NAMES.fullmatch(cell)]
-    if class_columns and word_columns:
-        class_column, word_column, rows = class_columns[0], word_columns[0], rows[1:]
+def _read_categories(path: Path, name: str, table: Table) -> Benchmark:
+    rows = table.rows
+    if table.header:
+        class_column, word_column = table.columns("class")[0], table.columns("entry")[0]
     else:
         class_column = _class_column(path, rows)
         word_column = 1 - class_column
@@ -136,7 +129,7 @@ def _read_categories(path: Path, name: str, rows: list[Row]) -> Benchmark:
     items, groups = [], []
     spellings: dict[str, str] = {}
     for row in rows:
-        cells = row.cells + [""] * len(names)
+        cells = row.cells + [""] * max(len(table.header), 2)
         if cells[word_column] and not cells[class_column]:
             raise line_error(path, row.line, f"{quoted(cells[word_column])} has no class. Add one.")
         if cells[word_column]:
@@ -167,10 +160,7 @@ def _class_column(path: Path, rows: list[Row]) -> int:
 def _read_analogies(path: Path, name: str, lines: Lines) -> Benchmark:
     titles = {number: line.strip(' \t,;:"') for number, line in lines if line.lstrip('" \t').startswith(":")}
     questions = [(number, line) for number, line in lines if number not in titles]
-    rows = without_titles(without_index(split_rows(path, questions, 4), 4)) if questions else []
-    names = [column_name(cell) for cell in rows[0].cells] if rows else []
-    has_header = len(names) >= 4 and all(map(_WORD_NAMES.fullmatch, names[-4:])) and names[-4:] != [*"abcd"]
-    rows = rows[1:] if has_header or (names[-4:] == [*"abcd"] and len(rows[-1].cells[-1]) > 1) else rows
+    rows = read_table(path, questions, 4).rows if questions else []
     if not rows:
         raise EmbedtoolError(f"{path} holds no analogies. Each needs a line with four words: a b c answer.")
     width = 5 if not titles and 2 * sum(len(row.cells) == 5 for row in rows) > len(rows) else 4

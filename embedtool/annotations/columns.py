@@ -11,15 +11,13 @@ from embedtool.annotations.document import Document
 from embedtool.errors import EmbedtoolError, line_error, quoted
 from embedtool.io.files import read_lines
 from embedtool.io.progress import log
-from embedtool.io.tables import Row, column_name
+from embedtool.io.tables import Row, is_number, split_header
 from embedtool.settings.tasks import TagFileSettings
 
 _CONLLU = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _INDEX = re.compile(r"\d+([-.]\d+)?")  # with CoNLL-U's ranges and empty nodes
-_NUMBER = re.compile(r"[\d.]+(E[-+]\d+)?")
 _QUOTED = re.compile(r'".*"')
 _METADATA = re.compile(r"# ?[\w.]+( id)? ?=|# new(doc|par)")
-_TOKEN_HEADINGS, _LABEL_HEADINGS = {"token", "tokens", "word", "form"}, {"label", "tag", "tags", "pos", "ner"}
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ def read_columns(path: Path, settings: TagFileSettings) -> ColumnFile:
     width = max(widths, key=lambda width: (widths[width], width), default=0)
     rows = [row for row in rows if not _is_comment(row, lines[row.line - 1], width)]
     filled_rows = [row for row in rows if row.cells]
-    if filled_rows and _is_header(filled_rows[0].cells):
+    if split_header(filled_rows[:1], "word", "class").header:
         rows.remove(filled_rows.pop(0))
     if not filled_rows:
         raise EmbedtoolError(f"{path} holds no tokens. Check the path.")
@@ -114,11 +112,6 @@ def _is_comment(row: Row, line: str, width: int) -> bool:
     return line.startswith("#") and (len(row.cells) != width or bool(_METADATA.match(line)))
 
 
-def _is_header(cells: list[str]) -> bool:
-    names = set(map(column_name, cells))
-    return bool(names & _TOKEN_HEADINGS and names & _LABEL_HEADINGS)
-
-
 def _has_index(rows: list[Row]) -> bool:
     firsts = [row.cells[0] for row in rows]
     numbers = [int(first[:18]) for first in firsts if first.isdecimal()]
@@ -128,7 +121,7 @@ def _has_index(rows: list[Row]) -> bool:
 
 
 def _check_not_numbers(path: Path, rows: list[Row]) -> None:
-    if sum(bool(_NUMBER.fullmatch(row.cells[0])) for row in rows) > 0.7 * len(rows):
+    if sum(is_number(row.cells[0]) for row in rows) > 0.7 * len(rows):
         raise EmbedtoolError(
             f"{path}: column 1 is mostly numbers, but does not count 1, 2, 3, so it may be an index or the "
             "tokens. Name the tokens' column with --token-column."

@@ -1,6 +1,8 @@
-"""Small tables as people and spreadsheets save them: benchmarks and lexicons."""
+"""Tables as people and spreadsheets save them: their cells, their headers and their numbers."""
 
 import csv
+import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -8,10 +10,45 @@ from typing import NamedTuple
 from embedtool.errors import EmbedtoolError, line_error
 from embedtool.io.files import read_lines
 
+FLOAT = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
+_WORD = "word|term|token|form|lemma|headword"
+_HEAD = f"{_WORD}|head|source"
+_OTHER = "target|answer|expected|right|related|(para)?phrase|(syn|ant|hyper|hyp)o?nym"
+# What a column's heading may say of it. An entry is any kind of word, and a head the first of a pair.
+_HEADINGS = {
+    "word": f"({_WORD})s?[0-9a-d]?",
+    "head": f"({_HEAD})s?[1a]?",
+    "entry": f"({_HEAD}|item|concept|noun|left|{_OTHER})s?[0-9a-d]?|w?[0-9a-d]|w",
+    "score": "(human|gold|mean|average|avg|score|similarity|sim|relatedness|rating|weight|simlex999)+s?",
+    "class": "category|class|label|group|cluster|type|section|relation|tags?|pos|ner",
+    "remark": "(remark|note|comment|example|definition|gloss)s?|pos",
+}
+
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+
+
+class Table(NamedTuple):
+    header: list[str]  # empty if there is none
+    rows: list[Row]
+
+    def columns(self, kind: str) -> list[int]:
+        """Those whose heading is of a kind in `_HEADINGS`."""
+        return [i for i, cell in enumerate(self.header) if is_heading(cell, kind)]
+
+
+def number(cell: str) -> float | None:
+    """The finite number that a cell spells. It may have a decimal comma, a true minus or a per cent sign."""
+    text = cell.replace(",", ".").replace("−", "-").removesuffix("%")
+    if not (FLOAT.fullmatch(text) and math.isfinite(value := float(text))):
+        return None
+    return value / 100 if cell.endswith("%") else value
+
+
+def is_number(cell: str) -> bool:
+    return number(cell) is not None
 
 
 def content_lines(path: Path, encoding: str) -> list[tuple[int, str]]:
@@ -75,10 +112,48 @@ def without_index(rows: list[Row], columns: int) -> list[Row]:
     return rows
 
 
-def without_titles(rows: list[Row]) -> list[Row]:
-    """Drop the opening rows that fill only one cell."""
+def read_table(path: Path, lines: list[tuple[int, str]], columns: int, *needs: str) -> Table:
+    """The rows of at least `columns` cells, less any index, titles and header. See `split_header`."""
+    rows = without_index(split_rows(path, lines, columns), columns)
     first = next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
-    return rows[first:]
+    return split_header(rows[first:], *needs)
+
+
+def split_header(rows: list[Row], *needs: str) -> Table:
+    """A header has a heading of each kind in `needs`. With no `needs`, it holds headings alone, or four of words.
+
+    Only a title may come before it, and a merged title repeats itself in every cell.
+    """
+    for place, (_, cells) in enumerate(rows):
+        filled = [cell for cell in cells if cell]
+        if needs:
+            is_header = all(any(is_heading(cell, kind) for cell in filled) for kind in needs)
+        else:  # `a b c d` is no header above `e f g h`
+            entries = sum(is_heading(cell, "entry") for cell in filled)
+            are_known = all(any(is_heading(cell, kind) for kind in _HEADINGS) for cell in filled)
+            is_header = entries >= (2 if are_known else 4) and max(map(len, filled + rows[-1].cells)) > 1
+        if is_header:
+            return Table(cells, rows[place + 1 :])
+        if len(set(filled)) > 1 or len(cells) == 1:
+            break
+    return Table([], rows)
+
+
+def split_rated(rows: list[Row]) -> Table:
+    """In a table of rated pairs, the header is the last row that names a score before the first number.
+
+    If none does, it is the row just before that number, unless that is a pair with no score.
+    """
+    first = next((i for i, row in enumerate(rows) if any(map(is_number, row.cells[2:]))), 0)
+    if named := [i for i in range(first) if any(is_heading(cell, "score") for cell in rows[i].cells[2:])]:
+        first = named[-1] + 1
+    elif first and len(rows[first - 1].cells) > 1 and not column_name(rows[first - 1].cells[-1]).strip("na"):
+        return Table([], rows[first - 1 :])
+    return Table(rows[first - 1].cells if first else [], rows[first:])
+
+
+def is_heading(cell: str, kind: str) -> bool:
+    return re.fullmatch(_HEADINGS[kind], column_name(cell)) is not None
 
 
 def column_name(cell: str) -> str:

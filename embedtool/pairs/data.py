@@ -1,6 +1,5 @@
 """The two kinds of data that the ranker takes, read and scored alike."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,12 +14,9 @@ from embedtool.annotations.segmented import Segmented
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import Paths, find_files, format_suffix, name_files
 from embedtool.io.spelling import plain
-from embedtool.io.tables import column_name, content_lines, split_rows, without_titles
+from embedtool.io.tables import Row, content_lines, is_number, read_table, split_header
 from embedtool.pairs.arguments import check_targets
 from embedtool.settings.tasks import TagFileSettings
-
-_HEADINGS = {"word", "words", "term", "token", "lemma"}
-_NUMBER = re.compile(r"[-+−]?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?%?|[-`]*")  # or a cell with nothing in it
 
 
 @dataclass(frozen=True)
@@ -76,17 +72,11 @@ def read_sentiment_words(path: str | None, encoding: str) -> list[str]:
         return []
     lines = content_lines(Path(path), encoding)
     if 2 * sum(not set(line).isdisjoint("\t,;") for _, line in lines) >= len(lines):
-        rows = without_titles(split_rows(Path(path), lines, 2))
-        headed = [i for i, row in enumerate(rows[:3]) if _HEADINGS & set(map(column_name, row.cells))]
-        words = [
-            [c for c in row.cells if not _NUMBER.fullmatch(c)]
-            for row in rows[headed[0] + 1 if headed else 0 :]
-        ]
-        entries = [cells[0] for cells in words if cells]
+        rows = read_table(Path(path), lines, 2, "word").rows
     else:
-        entries = [line.strip(' \t,;"') for _, line in lines if not line.startswith(";")]
-        if entries and column_name(entries[0]) in _HEADINGS:
-            del entries[0]
-    if all(map(_NUMBER.fullmatch, entries)):
+        rows = [Row(number, [line.strip(' \t,;"')]) for number, line in lines if not line.startswith(";")]
+        rows = split_header(rows, "word").rows
+    words = ([cell for cell in row.cells if cell.strip("-`") and not is_number(cell)] for row in rows)
+    if not (entries := [cells[0] for cells in words if cells]):
         raise EmbedtoolError(f"{path} holds no words. A sentiment lexicon has a word on each line.")
     return sorted({" ".join(plain(entry.lower()).split()) for entry in entries})

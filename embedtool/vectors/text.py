@@ -11,10 +11,10 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError, line_error, quoted
 from embedtool.io.progress import log
+from embedtool.io.tables import FLOAT
 from embedtool.vectors.rows import Rows
 
 HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*")
-_NUMBER = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
 _FIELD = re.compile(r"[^ \t]+")
 _BATCH = 2000
 
@@ -23,7 +23,7 @@ def count_values(line: str) -> int:
     """How many numbers end the line, leaving something for the key."""
     fields = _FIELD.findall(line)
     candidates = fields if line.startswith("  ") else fields[1:]
-    return sum(1 for _ in takewhile(_NUMBER.fullmatch, reversed(candidates)))
+    return sum(1 for _ in takewhile(FLOAT.fullmatch, reversed(candidates)))
 
 
 def read_text_rows(path: Path, lines: Iterable[tuple[int, str]], ignore_header_count: bool) -> Rows:
@@ -82,7 +82,7 @@ def _parse(rows: Rows, numbers: list[int], texts: tuple[str, ...]) -> Array:
     except ValueError:
         pass
     fields = ((n, field) for n, text in zip(numbers, texts, strict=True) for field in _FIELD.findall(text))
-    number, field = next((n, field) for n, field in fields if not _NUMBER.fullmatch(field))
+    number, field = next((n, field) for n, field in fields if not FLOAT.fullmatch(field))
     raise rows.error(
         number,
         f"expected {rows.dim} values, but {quoted(field)} is not a number. Correct or remove the line.",
