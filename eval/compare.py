@@ -1,6 +1,6 @@
 """Scoring several sets of vectors side by side, and testing their differences."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
 
@@ -60,7 +60,7 @@ def compare(
     common = _common_outcomes(benchmark, lookups, outcomes, settings) if len(lookups) > 1 else {}
     overlaps = {name: graph.overlap(benchmark) for name, graph in graphs.items()}
     # Every set is scored outside all the graphs, so that those scores can be compared too.
-    inside = _any(overlaps.values(), len(benchmark.items))
+    inside = np.asarray(np.any(list(overlaps.values()), axis=0))
     scores = []
     for name, outcome in outcomes.items():
         outside = score(benchmark.subset(~inside), lookups[name], settings) if inside.any() else outcome
@@ -86,15 +86,11 @@ def compare(
     return scores, [_test(benchmark.name, first, second, common) for first, second in combinations(common, 2)]
 
 
-def _any(masks: Iterable[Array], size: int) -> Array:
-    return np.asarray(np.any([np.zeros(size, bool), *masks], axis=0))
-
-
 def _common_outcomes(
     benchmark: Benchmark, lookups: Mapping[str, Lookup], outcomes: dict[str, Outcome], settings: EvalSettings
 ) -> dict[str, Outcome]:
     known = {name: _known_items(benchmark, lookup, settings) for name, lookup in lookups.items()}
-    common = ~_any((~mask for mask in known.values()), len(benchmark.items))
+    common = np.asarray(np.all(list(known.values()), axis=0))
     subset, skipping = benchmark.subset(common), replace(settings, oov="skip")
     return {
         name: outcomes[name]

@@ -9,16 +9,7 @@ from embedtool.eval.benchmark import Benchmark
 from embedtool.io import tables
 from embedtool.io.progress import log
 from embedtool.io.spelling import folded
-from embedtool.io.tables import (
-    Row,
-    Table,
-    column_name,
-    content_lines,
-    is_heading,
-    is_number,
-    read_table,
-    split_rows,
-)
+from embedtool.io.tables import Row, Table, is_heading, is_number, read_table, split_rows
 
 _POS_SUFFIX = re.compile(r"(?<=.)-[nvjar]$")
 
@@ -28,7 +19,7 @@ Lines = list[tuple[int, str]]
 def read_benchmark(
     path: Path, name: str, task: str | None = None, encoding: str = "utf-8", score_column: str | None = None
 ) -> Benchmark:
-    lines = content_lines(path, encoding)
+    lines = tables.content_lines(path, encoding)
     task = task or _guess_task(path, lines)
     if task == "similarity":
         rows = split_rows(path, lines, 3)
@@ -96,7 +87,9 @@ def _score_column(path: Path, candidates: list[int], header: list[str], wanted: 
     names = {i: header[i] if i < len(header) else "" for i in candidates}
     if wanted:
         matches = [
-            i for i in candidates if wanted == str(i + 1) or column_name(wanted) == column_name(names[i])
+            i
+            for i in candidates
+            if wanted == str(i + 1) or tables.column_name(wanted) == tables.column_name(names[i])
         ]
     elif len(candidates) == 1:
         matches = candidates
@@ -180,14 +173,14 @@ def _read_analogies(path: Path, name: str, lines: Lines) -> Benchmark:
 
 def read_semeval(name: str, paradigms: Path, rating_files: list[Path]) -> Benchmark:
     prototypes = {}
-    for row in split_rows(paradigms, content_lines(paradigms, "utf-8"), 5):
+    for row in split_rows(paradigms, tables.content_lines(paradigms, "utf-8"), 5):
         pairs = (cell.partition(":") for cell in row.cells[4:] if ":" in cell)
         prototypes[row.cells[0] + row.cells[1]] = [
             (first.strip(), second.strip()) for first, _, second in pairs
         ]
     items, groups, ratings = [], [], []
     for path in rating_files:
-        for _, line in content_lines(path, "utf-8"):
+        for _, line in tables.content_lines(path, "utf-8"):
             rating, pair = line.split(maxsplit=1)
             items.append(tuple(pair.strip().strip('"').split(":")))
             groups.append(path.stem.removeprefix("GoldRatings-"))

@@ -110,6 +110,14 @@ class Store:
                 missing[source.name] = str(error)
         return benchmarks, missing
 
+    def load_every(
+        self, names: Iterable[str], encoding: str, score_column: str | None = None
+    ) -> list[Benchmark]:
+        benchmarks, missing = self.load_all(names, None, encoding, score_column)
+        if missing:
+            raise EmbedtoolError(f"Every suite that is named is needed here. {describe_missing(missing)}")
+        return benchmarks
+
 
 def describe_missing(missing: dict[str, str]) -> str:
     by_reason: dict[str, list[str]] = {}

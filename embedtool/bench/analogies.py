@@ -2,7 +2,6 @@
 
 import time
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -13,20 +12,24 @@ from embedtool.eval.analogy import answer, score_analogy
 from embedtool.eval.benchmark import Lookup
 from embedtool.eval.store import Store
 from embedtool.eval.suites import SUITES
+from embedtool.pipeline.stages import RunLike, Source, as_run, load
 from embedtool.settings.stages import EvalSettings
 from embedtool.vectors import Vectors
 
 
-def bench_analogies(vectors: Vectors, settings: EvalSettings, runs: int) -> dict[str, Any]:
+def bench_analogies(
+    vectors: Source | None, settings: EvalSettings, run: RunLike, runs: int
+) -> dict[str, Any]:
     """Both sides start from vectors in memory and read the questions. Ours also answers by 3CosMul."""
     from gensim.test.utils import datapath
 
-    settings, keyed_vectors = replace(settings, oov="skip"), vectors.to_gensim()
+    found = load(vectors, as_run(run), settings).vectors
+    keyed_vectors = found.to_gensim()
     right_for_gensim: list[tuple[str, ...]] = []
 
     def ours(run: int) -> Figures:
         started = time.perf_counter()
-        outcome = score_analogy(Store().load(SUITES["google"]), Lookup(vectors, keep_case=False), settings)
+        outcome = score_analogy(Store().load(SUITES["google"]), Lookup(found, keep_case=False), settings)
         accuracy = outcome.score if outcome.covered else 0.0
         return {"seconds": time.perf_counter() - started, "accuracy": accuracy, "questions": outcome.covered}
 
@@ -42,7 +45,7 @@ def bench_analogies(vectors: Vectors, settings: EvalSettings, runs: int) -> dict
 
     ours(0)  # so that no timed run compiles the kernel
     result = alternate({"embedtool": ours, "gensim": peer}, runs)
-    right, theirs = _right_questions(vectors, settings), Counter(right_for_gensim)
+    right, theirs = _right_questions(found, settings), Counter(right_for_gensim)
     return {
         **result,
         "speedup": result["gensim"]["seconds"] / result["embedtool"]["seconds"],

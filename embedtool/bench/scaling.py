@@ -7,23 +7,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from embedtool.bench.syngcn import WARM_UP
-from embedtool.bench.timing import Figures, alternate, speedups, timed_process
-from embedtool.bench.word2vec import write_plain
-from embedtool.eval.benchmark import Benchmark, Lookup
+from embedtool.bench.syngcn import parses_in, warm_up
+from embedtool.bench.timing import Figures, alternate, flags, speedups, timed_process
+from embedtool.eval.benchmark import Lookup
 from embedtool.eval.compare import score
-from embedtool.runs.folder import Run, Trained, save_stage
-from embedtool.settings.stages import EvalSettings
+from embedtool.eval.store import Store
+from embedtool.graphs.parsing.folder import find_parses
+from embedtool.io.files import Paths, find_files
+from embedtool.pipeline.stages import RunLike, as_run, load
+from embedtool.runs.folder import Run, save_stage
+from embedtool.settings.stages import EvalSettings, SynGCNSettings, Word2VecSettings
 
 _RECORDED = ("tokens", "vocabulary", "read_seconds", "train_seconds")
-
-
-def _warm_up(command: list[object], folder: Path) -> None:
-    """So that no timed run compiles the kernels. `command` lacks only its input."""
-    small = write_plain([WARM_UP], folder / "small.conllu")
-    timed_process(
-        "embedtool", *command, small, "--min-count=1", "--encoding=utf-8", "--run", folder / "small"
-    )
 
 
 def _figures(module: str, *arguments: object) -> Figures:
@@ -32,17 +27,18 @@ def _figures(module: str, *arguments: object) -> Figures:
 
 
 def bench_scale(
-    stage: str, files: list[Path], flags: list[str], min_count: int, times: int, runs: int
+    stage: str, paths: Paths, settings: Word2VecSettings, times: int, runs: int
 ) -> dict[str, Any]:
     """The files once, against `times` times over. Raising --min-count alike keeps the vocabulary the same."""
-    command: list[object] = [stage, "--json", *flags, *["--init=random", "--parses"] * (stage == "syngcn")]
+    files = find_parses(paths) if stage == "syngcn" else find_files(paths)
+    command = [stage, "--json", *flags(settings), *["--init=random", "--parses"] * (stage == "syngcn")]
     with tempfile.TemporaryDirectory() as name:
 
         def repeated(count: int) -> Callable[[int], Figures]:
-            rest = [*files * count, f"--min-count={min_count * count}", "--run", Path(name, "run")]
+            rest = [*files * count, f"--min-count={settings.min_count * count}", "--run", Path(name, "run")]
             return lambda run: _figures("embedtool", *command, *rest)
 
-        _warm_up(command, Path(name))
+        warm_up(command, Path(name))
         result = alternate({"once": repeated(1), "repeated": repeated(times)}, runs)
     once, more = result["once"], result["repeated"]
     ratios = {"time": "process_seconds", "training_time": "train_seconds", "memory": "unmapped_mb"}
@@ -57,16 +53,19 @@ def _torchrun(ranks: int) -> list[object]:
 
 
 def bench_ranks(
-    files: list[Path],
-    start: Trained | None,
-    flags: list[str],
+    paths: Paths,
+    settings: SynGCNSettings,
     ranks: int,
-    benchmarks: list[Benchmark],
+    suite: list[str] | None,
     scoring: EvalSettings,
+    run: RunLike,
     runs: int,
 ) -> dict[str, Any]:
-    """One process against `ranks` of them on this machine, all with one thread."""
-    command: list[object] = ["syngcn", "--json", "--threads=1", *flags]
+    """One process against `ranks` of them, all with one thread. They start from the run's word2vec if any."""
+    benchmarks = Store(scoring.data_dir).load_every(suite or ["simlex"], scoring.encoding)
+    files, own = parses_in(paths, run), as_run(run)
+    start = load("word2vec", own, scoring) if own and "word2vec" in own.stages() else None
+    command = ["syngcn", "--json", "--threads=1", *flags(settings)]
     with tempfile.TemporaryDirectory() as name:
         folder = Run(Path(name, "run"))
         if start:
@@ -80,7 +79,7 @@ def bench_ranks(
             scores = {benchmark.name: score(benchmark, lookup, scoring).score for benchmark in benchmarks}
             return figures | {suite: value for suite, value in scores.items() if not math.isnan(value)}
 
-        _warm_up([*command, "--init=random", "--parses"], Path(name))
+        warm_up([*command, "--init=random", "--parses"], Path(name))
         contenders = {
             "one": lambda run: train(["embedtool"], run),
             "ranks": lambda run: train(_torchrun(ranks), run),

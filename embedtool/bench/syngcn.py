@@ -3,21 +3,24 @@
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from embedtool.bench.timing import Figures, alternate, timed_process
+from embedtool.bench.timing import Figures, alternate, flags, timed_process
 from embedtool.bench.word2vec import time_gensim, write_plain
 from embedtool.compute.workers import thread_count
 from embedtool.corpus.conllu import ConlluReader
-from embedtool.settings.stages import SynGCNSettings, Word2VecSettings
+from embedtool.graphs.parsing.folder import find_parses
+from embedtool.io.files import Paths
+from embedtool.pipeline.parsing import run_parses
+from embedtool.pipeline.stages import RunLike, as_run
+from embedtool.settings.stages import ParseSettings, SynGCNSettings, Word2VecSettings
 
 _PRODUCT_SIZE = 2048
-WARM_UP = "1\ta\t_\t_\t_\t_\t2\tdet\t_\t_\n2\tb\t_\t_\t_\t_\t0\troot\t_\t_\n\n" * 9
+_WARM_UP = "1\ta\t_\t_\t_\t_\t2\tdet\t_\t_\n2\tb\t_\t_\t_\t_\t0\troot\t_\t_\n\n" * 9
 
 
 def matrix_product_rate(threads: int) -> float:
@@ -30,6 +33,14 @@ def matrix_product_rate(threads: int) -> float:
             np.matmul(matrix, other, out=product)
             seconds.append(time.perf_counter() - started)
     return 2 * _PRODUCT_SIZE**3 / min(seconds)
+
+
+def warm_up(command: list[str], folder: Path) -> None:
+    """So that no timed run compiles the kernels. `command` lacks only its input."""
+    small = write_plain([_WARM_UP], folder / "small.conllu")
+    timed_process(
+        "embedtool", *command, small, "--min-count=1", "--encoding=utf-8", "--run", folder / "small"
+    )
 
 
 def _as_text(files: list[Path], encoding: str) -> Iterator[str]:
@@ -46,20 +57,22 @@ def _as_text(files: list[Path], encoding: str) -> Iterator[str]:
             yield "".join([words[form] for form in forms.tolist()]) + "\n"
 
 
-def bench_syngcn(files: list[Path], settings: SynGCNSettings, runs: int) -> dict[str, Any]:
+def parses_in(paths: Paths, run: RunLike) -> list[Path]:
+    return find_parses(paths) if paths else run_parses(as_run(run), ParseSettings())
+
+
+def bench_syngcn(paths: Paths, settings: SynGCNSettings, run: RunLike, runs: int) -> dict[str, Any]:
     """Counted operations are those of the products really done, without padding."""
-    threads, dim = thread_count(settings.threads), settings.dim
+    files, threads, dim = parses_in(paths, run), thread_count(settings.threads), settings.dim
     skipgram = Word2VecSettings(dim=dim, epochs=1, threads=threads, min_count=settings.min_count)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         text = write_plain(_as_text(files, settings.encoding), folder / "corpus")
 
-        def epoch(parses: list[Path], settings: SynGCNSettings) -> Figures:
-            flags = ["--epochs=1", "--init=random", f"--dim={dim}", f"--threads={threads}", "--json"]
-            flags += [f"--min-count={settings.min_count}", f"--encoding={settings.encoding}"]
-            record, process = timed_process(
-                "embedtool", "syngcn", "--run", folder / "run", *flags, "--parses", *parses
-            )
+        command = ["syngcn", "--json", "--epochs=1", "--init=random", *flags(settings), "--parses"]
+
+        def epoch(run: int) -> Figures:
+            record, process = timed_process("embedtool", *command, *files, "--run", folder / "run")
             # Each product is done once forwards and twice backwards.
             operations = (
                 6 * dim * (record["trained_messages"] * dim + record["trained_words"] * settings.negative)
@@ -73,12 +86,9 @@ def bench_syngcn(files: list[Path], settings: SynGCNSettings, runs: int) -> dict
                 "share_of_product_rate": share,
             }
 
-        epoch(
-            [write_plain([WARM_UP], folder / "small.conllu")],
-            replace(settings, min_count=1, encoding="utf-8"),
-        )
+        warm_up(command, folder)
         contenders = {
-            "embedtool": lambda run: epoch(files, settings),
+            "embedtool": epoch,
             "gensim": lambda run: time_gensim(text, folder / "vectors.bin", skipgram),
         }
         result = alternate(contenders, runs)

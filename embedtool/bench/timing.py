@@ -2,18 +2,19 @@
 
 import json
 import os
-import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any, TypeAlias
+
+import psutil
 
 from embedtool.errors import EmbedtoolError
 from embedtool.io.progress import log
+from embedtool.settings.options import Settings, flag, given
 
 Figures: TypeAlias = dict[str, float]
 
@@ -33,6 +34,11 @@ def alternate(contenders: Mapping[str, Callable[[int], Figures]], runs: int) -> 
         for name, found in figures.items()
     }
     return {**medians, "runs": figures}
+
+
+def flags(settings: Settings) -> list[str]:
+    """What was given, for a command in another process."""
+    return [f"{flag(name)}={value}" for name, value in given(settings).items()]
 
 
 def timed_process(module: str, *arguments: object) -> tuple[dict[str, Any], Figures]:
@@ -59,9 +65,8 @@ def timed_process(module: str, *arguments: object) -> tuple[dict[str, Any], Figu
 
 def _unmapped_mb(pid: int) -> float:
     """The memory of a process without its mapped files, where Linux tells it, or else 0."""
-    status = Path(f"/proc/{pid}/status")
-    found = status.exists() and re.search(r"RssAnon:\s*(\d+)", status.read_text())
-    return int(found[1]) * 1024 / 1e6 if found else 0
+    memory = psutil.Process(pid).memory_info() if sys.platform == "linux" else None
+    return (memory.rss - memory.shared) / 1e6 if memory else 0
 
 
 def speedups(ours: Figures, other: Figures) -> Figures:

@@ -8,16 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from embedtool.bench.timing import Figures, alternate, speedups, timed_process
+from embedtool.bench.timing import Figures, alternate, flags, speedups, timed_process
 from embedtool.compute.workers import thread_count
 from embedtool.corpus.sources import read_text
 from embedtool.eval.benchmark import Lookup
 from embedtool.eval.compare import score
 from embedtool.eval.store import Store
 from embedtool.eval.suites import BUNDLED
-from embedtool.settings.options import flag
-from embedtool.settings.stages import SHARED_WITH_GENSIM, EvalSettings, Word2VecSettings
+from embedtool.io.files import Paths, find_files
+from embedtool.settings.stages import EvalSettings, TextSettings, Word2VecSettings
 from embedtool.vectors import Vectors
+
+_NAMED_ALIKE = ("window", "epochs", "negative", "sample", "min_count", "seed")
 
 
 def write_plain(blocks: Iterable[str], path: Path) -> Path:
@@ -27,41 +29,42 @@ def write_plain(blocks: Iterable[str], path: Path) -> Path:
     return path
 
 
+def write_text_of(files: list[Path], settings: TextSettings, path: Path) -> Path:
+    return write_plain((block for file in files for block in read_text(file, settings)), path)
+
+
 def time_gensim(corpus: Path, output: Path, settings: Word2VecSettings) -> Figures:
     options = {
         "vector_size": settings.dim,
         "sg": int(settings.architecture == "skipgram"),
         "workers": thread_count(settings.threads),
-        **{
-            name: getattr(settings, name)
-            for name in ("window", "epochs", "negative", "sample", "min_count", "seed")
-        },
+        **{name: getattr(settings, name) for name in _NAMED_ALIKE},
     }
     printed, process = timed_process("embedtool.bench.gensim_peer", corpus, output, json.dumps(options))
     return {"train_seconds": printed["train_seconds"], **process}
 
 
 def _time_ours(corpus: Path, output: Path, settings: Word2VecSettings) -> Figures:
-    flags = [
-        f"{flag(name)}={value}"
-        for name in SHARED_WITH_GENSIM
-        if (value := getattr(settings, name)) is not None
-    ]
     places = ["--run", output.with_name("run"), "-o", output]
     printed, process = timed_process(
-        "embedtool", "word2vec", corpus, "--tokenized", "--keep-case", "--json", *places, *flags
+        "embedtool",
+        "word2vec",
+        corpus,
+        "--tokenized",
+        "--keep-case",
+        "--json",
+        *places,
+        *flags(replace(settings, encoding="utf-8")),
     )
     return {"train_seconds": printed["train_seconds"], **process}
 
 
 def bench_word2vec(
-    files: list[Path], settings: Word2VecSettings, runs: int, scoring: EvalSettings
+    corpus: Paths, settings: Word2VecSettings, runs: int, scoring: EvalSettings
 ) -> dict[str, Any]:
     benchmarks, _ = Store().load_all(BUNDLED, None, "utf-8")
     with tempfile.TemporaryDirectory() as folder:
-        corpus = write_plain(
-            (block for path in files for block in read_text(path, settings)), Path(folder, "corpus")
-        )
+        text = write_text_of(find_files(corpus), settings, Path(folder, "corpus"))
         output = Path(folder, "vectors.bin")
         # One small run first, so that no timed run compiles the kernels.
         _time_ours(
@@ -78,8 +81,8 @@ def bench_word2vec(
             return replace(settings, seed=(settings.seed + run) % 2**32)
 
         contenders = {
-            "embedtool": lambda run: scored(_time_ours(corpus, output, seeded(run))),
-            "gensim": lambda run: scored(time_gensim(corpus, output, seeded(run))),
+            "embedtool": lambda run: scored(_time_ours(text, output, seeded(run))),
+            "gensim": lambda run: scored(time_gensim(text, output, seeded(run))),
         }
         result = alternate(contenders, runs)
     return result | speedups(result["embedtool"], result["gensim"])

@@ -1,9 +1,10 @@
-"""The command line: a module a command, each with `configure(parser)` and `run(arguments)`."""
+"""The command line: a module a command, with `configure(parser)`, and `run(arguments)` or actions."""
 
 import argparse
 import atexit
 import gc
 import io
+import json
 import logging
 import os
 import sys
@@ -12,27 +13,14 @@ from importlib import import_module
 
 from rich_argparse import RichHelpFormatter
 
-from embedtool.cli.common import add_command
+from embedtool.cli.flags import add_command
 from embedtool.compute.resources import check_platform
 from embedtool.errors import EmbedtoolError
 from embedtool.io.progress import log
 from embedtool.io.terminal import printable
 from embedtool.version import __version__
 
-_COMMANDS = (
-    "demo",
-    "build",
-    "word2vec",
-    "parse",
-    "syngcn",
-    "semgcn",
-    "eval",
-    "similar",
-    "export",
-    "tagger",
-    "pairs",
-    "bench",
-)
+_COMMANDS = "demo build word2vec parse syngcn semgcn eval similar export tagger pairs bench"
 
 
 class _Messages(logging.Handler):
@@ -50,11 +38,9 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"embedtool {__version__}")
     parser.set_defaults(json=False, quiet=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in _COMMANDS:
+    for name in _COMMANDS.split():
         module = import_module(f"embedtool.cli.{name}")
-        command = add_command(commands, name, module.__doc__)
-        command.set_defaults(command=module.run)
-        module.configure(command)
+        module.configure(add_command(commands, name, module.__doc__, getattr(module, "run", None)))
     return parser
 
 
@@ -74,7 +60,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.addHandler(handler)
     log.setLevel(logging.WARNING if arguments.quiet else logging.INFO)
     try:
-        arguments.command(arguments)
+        result, text = arguments.command(arguments)
+        if shown := json.dumps(result, indent=2, allow_nan=False) if arguments.json and result else text:
+            print(shown)
         sys.stdout.flush()
         return 0
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

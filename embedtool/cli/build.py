@@ -5,7 +5,8 @@ from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import embedtool
-from embedtool.cli.common import add_preset, add_run, add_settings, flags_of, print_json
+from embedtool.cli.calls import Arguments, Shown, call, flags_of
+from embedtool.cli.flags import Parser, add_output, add_preset, add_run, add_settings
 from embedtool.io.terminal import printable
 from embedtool.settings.build import PER_MODEL, SECTIONS, BuildSettings, sections_of
 
@@ -15,19 +16,13 @@ if TYPE_CHECKING:
 _GRAPH_MODELS = ("syngcn", "semgcn")
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files or folders")
     parser.add_argument(
         "--parses", nargs="+", action="extend", metavar="PATH", help="use this CoNLL-U, and parse nothing"
     )
     parser.add_argument("--config", metavar="FILE.toml", help="settings, which flags override")
-    parser.add_argument(
-        "-o",
-        "--output",
-        default=argparse.SUPPRESS,
-        metavar="FILE",
-        help="the vectors (default: vectors.vec in the run)",
-    )
+    add_output(parser, "FILE", "the vectors (default: vectors.vec in the run)", default=argparse.SUPPRESS)
     add_preset(parser)
     add_run(parser)
     for section in ("parse", "word2vec", "syngcn", "semgcn", "eval", "export"):
@@ -38,29 +33,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
             add_settings(parser, kind, PER_MODEL, title=f"{section} training", prefix=f"{section}_")
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(arguments: Arguments) -> Shown:
     flags: dict[str, Any] = {
         name: value for kind in SECTIONS.values() for name, value in flags_of(kind, arguments).items()
     }
     flags |= {model: flags_of(SECTIONS[model], arguments, f"{model}_") for model in _GRAPH_MODELS}
     flags |= {"preset": arguments.preset} if arguments.preset else {}
-    settings = BuildSettings.from_config(arguments.config, **flags)
-    show(
-        embedtool.build(arguments.corpus, settings, parses=arguments.parses, run=arguments.run),
-        arguments.json,
+    return show(
+        call(embedtool.build, arguments, settings=BuildSettings.from_config(arguments.config, **flags))
     )
 
 
-def show(result: "Build", as_json: bool) -> None:
+def show(result: "Build") -> Shown:
     from embedtool.eval.render import to_text
 
     paths = {"vectors": str(result.vectors), "report": str(result.report) if result.report else None}
-    if as_json:
-        scores = result.evaluation.to_dict() if result.evaluation else {"results": []}
-        print_json({"run": str(result.run.path), "steps": result.steps, **paths, **scores})
-        return
-    if result.evaluation:
-        print(to_text(result.evaluation))
-    for name, path in paths.items():
-        if path:
-            print(f"{name.capitalize()}: {printable(path)}")
+    scores = result.evaluation.to_dict() if result.evaluation else {"results": []}
+    lines = [to_text(result.evaluation)] if result.evaluation else []
+    lines += [f"{name.capitalize()}: {printable(path)}" for name, path in paths.items() if path]
+    return {"run": str(result.run.path), "steps": result.steps, **paths, **scores}, "\n".join(lines)

@@ -1,86 +1,61 @@
 """Train and use a ranker of emotion-cause pairs, or of links between argument components."""
 
 import argparse
-from typing import Any
+from functools import partial
 
 import embedtool
-from embedtool.cli.common import TAG_FILES, add_actions, add_run, add_settings, run_action, settings_from
+from embedtool.cli.calls import Arguments, Shown, call
+from embedtool.cli.flags import Parser, add_actions, add_count, add_output, add_run, add_settings
+from embedtool.cli.tagger import add_predicting, add_scoring, add_training
 from embedtool.pairs.render import crossval_table, score_table
 from embedtool.settings.tasks import EXTRACTION, PairSettings, TagFileSettings
 
-run = run_action
 _DATA = "ECPE files, JSON Lines, or essays as column files or brat"
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     add_actions(
         parser,
         train=(_train_arguments, _train),
         predict=(_predict_arguments, _predict),
-        score=(_score_arguments, _score),
+        score=(partial(add_scoring, data=_DATA), _score),
         crossval=(_crossval_arguments, _crossval),
     )
 
 
-def _add_lexicon(parser: argparse.ArgumentParser) -> None:
+def _add_settings(parser: Parser, only: tuple[str, ...] | None = None) -> None:
     text = "sentiment words, one a line, in place of the emotion head"
     parser.add_argument("--lexicon", metavar="FILE", default=argparse.SUPPRESS, help=text)
+    add_settings(parser, PairSettings, only)
 
 
-def _train_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("train", nargs="+", metavar="TRAIN", help=_DATA)
-    parser.add_argument("--dev", nargs="+", help="data for early stopping (default: a tenth of TRAIN)")
+def _train_arguments(parser: Parser) -> None:
+    add_training(parser, _DATA)
     parser.add_argument("--vectors", help="a stage, a file or random (default: the run's last stage)")
-    parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the model's file")
-    add_run(parser)
-    _add_lexicon(parser)
-    add_settings(parser, PairSettings)
+    add_output(parser, "MODEL", "the model's file", required=True)
+    _add_settings(parser)
 
 
-def _train(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
+def _train(arguments: Arguments) -> Shown:
     """Train a ranker, and show its scores on dev."""
-    ranker = embedtool.train_pairs(
-        arguments.train,
-        settings_from(PairSettings, arguments),
-        dev=arguments.dev,
-        vectors=arguments.vectors,
-        output=arguments.output,
-        run=arguments.run,
-    )
-    return ranker.record, f"On dev, {score_table(ranker.record['dev'])}"
+    record = call(embedtool.train_pairs, arguments, PairSettings).record
+    return record, f"On dev, {score_table(record['dev'])}"
 
 
-def _predict_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL")
-    parser.add_argument("input", nargs="+", metavar="INPUT", help=_DATA)
-    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="a file, or a folder for brat")
-    _add_lexicon(parser)
-    add_settings(parser, PairSettings, (*TAG_FILES, *EXTRACTION, "threads", "device"))
+def _predict_arguments(parser: Parser) -> None:
+    add_predicting(parser, _DATA)
+    _add_settings(parser, EXTRACTION)
 
 
-def _predict(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
+def _predict(arguments: Arguments) -> Shown:
     """Find the pairs of clauses, or link the components that essays already mark."""
-    written = embedtool.predict_pairs(
-        embedtool.PairRanker.load(arguments.model, device=getattr(arguments, "device", "cpu")),
-        arguments.input,
-        settings_from(TagFileSettings, arguments),
-        output=arguments.output,
-        **{name: getattr(arguments, name, None) for name in EXTRACTION},
-    )
-    return written, ""
+    ranker = call(embedtool.PairRanker.load, arguments, path=arguments.model)
+    return call(embedtool.predict_pairs, arguments, TagFileSettings, model=ranker), ""
 
 
-def _score_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("gold", metavar="GOLD", help=_DATA)
-    parser.add_argument("predicted", metavar="PREDICTED", help="the same documents, with predicted pairs")
-    add_settings(parser, TagFileSettings, TAG_FILES)
-
-
-def _score(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
+def _score(arguments: Arguments) -> Shown:
     """Score predicted pairs or links."""
-    scores = embedtool.score_pairs(
-        arguments.gold, arguments.predicted, settings_from(TagFileSettings, arguments)
-    )
+    scores = call(embedtool.score_pairs, arguments, TagFileSettings)
     return scores, score_table(scores)
 
 
@@ -88,37 +63,21 @@ def _fold_numbers(text: str) -> list[int]:
     return [int(number) for number in text.split(",")]
 
 
-def _crossval_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "data",
-        nargs="+",
-        metavar="DATA",
-        help="a folder of foldN_train and foldN_test files, or data to split",
-    )
-    parser.add_argument("--folds", type=int, default=10, metavar="N", help="to split into (default: 10)")
+def _crossval_arguments(parser: Parser) -> None:
+    text = "a folder of foldN_train and foldN_test files, or data to split"
+    parser.add_argument("data", nargs="+", metavar="DATA", help=text)
+    add_count(parser, "--folds", 10, "to split into")
     parser.add_argument(
         "--only", type=_fold_numbers, default=(), metavar="N,...", help="run just these folds"
     )
-    parser.add_argument(
-        "--vectors", help="a stage, a file or random (default: word2vec on each fold's training text)"
-    )
-    parser.add_argument(
-        "-o", "--output", default="pairs-crossval", metavar="DIR", help="default: pairs-crossval"
-    )
+    text = "a stage, a file or random (default: word2vec on each fold's training text)"
+    parser.add_argument("--vectors", help=text)
+    add_output(parser, "DIR", "default: pairs-crossval", default="pairs-crossval")
     add_run(parser)
-    _add_lexicon(parser)
-    add_settings(parser, PairSettings)
+    _add_settings(parser)
 
 
-def _crossval(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
+def _crossval(arguments: Arguments) -> Shown:
     """Cross-validate. The same command resumes after a stop."""
-    summary = embedtool.crossval_pairs(
-        arguments.data,
-        settings_from(PairSettings, arguments),
-        output=arguments.output,
-        vectors=arguments.vectors,
-        folds=arguments.folds,
-        only=arguments.only,
-        run=arguments.run,
-    )
+    summary = call(embedtool.crossval_pairs, arguments, PairSettings)
     return summary, crossval_table(summary)

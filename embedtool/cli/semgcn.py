@@ -1,22 +1,17 @@
 """Refine vectors over WordNet and your own lexicons."""
 
-import argparse
-
 import embedtool
-from embedtool.cli.common import add_preset, add_settings, add_stage_output, run_stage, settings_from
+from embedtool.cli.calls import Arguments, Shown, call, run_stage
+from embedtool.cli.flags import Parser, add_preset, add_settings, add_stage_output, add_vectors
 from embedtool.settings.stages import SemGCNSettings
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    text = "a stage or a file (default: the run's syngcn, or else its word2vec)"
-    parser.add_argument("vectors", nargs="?", metavar="VECTORS", help=text)
+def configure(parser: Parser) -> None:
+    add_vectors(parser, "the run's syngcn, or else its word2vec")
     add_preset(parser)
     add_stage_output(parser)
     add_settings(parser, SemGCNSettings)
 
 
-def run(arguments: argparse.Namespace) -> None:
-    settings = settings_from(SemGCNSettings, arguments)
-    run_stage(
-        "semgcn", arguments, lambda: embedtool.train_semgcn(arguments.vectors, settings, run=arguments.run)
-    )
+def run(arguments: Arguments) -> Shown:
+    return run_stage("semgcn", arguments, lambda: call(embedtool.train_semgcn, arguments, SemGCNSettings))

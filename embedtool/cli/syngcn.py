@@ -6,12 +6,13 @@ from functools import partial
 from typing import NoReturn
 
 import embedtool
-from embedtool.cli.common import add_preset, add_settings, add_stage_output, run_stage, settings_from
+from embedtool.cli.calls import Arguments, Shown, call, run_stage, settings_from
+from embedtool.cli.flags import Parser, add_preset, add_settings, add_stage_output
 from embedtool.graphs.syngcn.distributed.launch import launched_leader, launched_ranks, lost_rank
 from embedtool.settings.stages import ParseSettings, SynGCNSettings
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: Parser) -> None:
     parser.add_argument(
         "--parses",
         nargs="*",
@@ -32,24 +33,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, ParseSettings, title="parsing, if the run has no parses")
 
 
-def run(arguments: argparse.Namespace) -> None:
-    settings, parsing = settings_from(SynGCNSettings, arguments), settings_from(ParseSettings, arguments)
-    is_shared = arguments.distributed and launched_ranks() > 1
-    train = partial(
-        embedtool.train_syngcn,
-        arguments.parses or None,
-        settings,
-        init=arguments.init,
-        run=arguments.run,
-        parsing=parsing,
-        distributed=is_shared,
-    )
-    if is_shared:
+def run(arguments: Arguments) -> Shown:
+    parsing = settings_from(ParseSettings, arguments)
+    train = partial(call, embedtool.train_syngcn, arguments, SynGCNSettings, parsing=parsing)
+    if arguments.distributed and launched_ranks() > 1:
         signal.signal(signal.SIGTERM, _stopped)  # which torchrun sends to the others when a rank dies
-    if is_shared and not launched_leader():
-        train()
-    else:
-        run_stage("syngcn", arguments, train)
+        if not launched_leader():
+            train()
+            return None, ""
+    return run_stage("syngcn", arguments, train)
 
 
 def _stopped(*_: object) -> NoReturn:

@@ -1,12 +1,13 @@
 """Threads for kernels that release the GIL."""
 
 import itertools
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
+
+import loky
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -15,10 +16,8 @@ _local = threading.local()
 
 
 def thread_count(requested: int | None) -> int:
-    """`requested`, or else the number of cores that this process may use."""
-    if requested:
-        return requested
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """`requested`, or else the number of cores that this process may use, within a container's quota."""
+    return requested or int(loky.cpu_count())
 
 
 def bounded_map(

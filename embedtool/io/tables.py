@@ -120,7 +120,7 @@ def read_table(path: Path, lines: list[tuple[int, str]], columns: int, *needs: s
 
 
 def split_header(rows: list[Row], *needs: str) -> Table:
-    """A header has a heading of each kind in `needs`. With no `needs`, it holds headings alone, or four of words.
+    """A header has a heading of each kind in `needs`. With none, it has only headings, or four of words.
 
     Only a title may come before it, and a merged title repeats itself in every cell.
     """

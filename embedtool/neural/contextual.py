@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from embedtool.errors import EmbedtoolError
+from embedtool.errors import EmbedtoolError, reason
 
 _LONGEST_WINDOW = 512
 _LAYERS = 4
@@ -71,8 +71,7 @@ def _load(name: str) -> tuple[Any, Any]:
         tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, trust_remote_code=False)
         return tokenizer, AutoModel.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
-        reason = str(error).partition("\n")[0][:200]
         raise EmbedtoolError(
-            f"Cannot load the encoder {name} ({reason}). --contextual takes the name of a model on the "
-            "Hugging Face Hub, or its folder."
+            f"Cannot load the encoder {name} ({reason(error)}). --contextual takes the name of a model on "
+            "the Hugging Face Hub, or its folder."
         ) from error

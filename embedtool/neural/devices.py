@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from embedtool.compute.workers import Job, Result, thread_count, threaded_map
-from embedtool.errors import EmbedtoolError
+from embedtool.errors import EmbedtoolError, reason
 
 
 def torch_device(name: str) -> torch.device:
@@ -17,8 +17,9 @@ def torch_device(name: str) -> torch.device:
         device = torch.device(name)
         torch.zeros(1, device=device).item()
     except (RuntimeError, AssertionError, ImportError) as error:
-        reason = str(error).partition("\n")[0][:200]
-        raise EmbedtoolError(f"--device {name} is not available ({reason}). Use --device cpu.") from error
+        raise EmbedtoolError(
+            f"--device {name} is not available ({reason(error)}). Use --device cpu."
+        ) from error
     return torch.device("cuda", torch.cuda.current_device()) if name == "cuda" else device
 
 

@@ -1,49 +1,63 @@
 """A model as one safetensors file: its tensors, and a description in JSON."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import safetensors
 import safetensors.torch
 import torch
-from torch import Tensor
+from torch import nn
 
-from embedtool.errors import EmbedtoolError
-from embedtool.io.files import reading, writing
+from embedtool.errors import EmbedtoolError, check_format
+from embedtool.io.files import PathLike, reading, writing
+from embedtool.neural.devices import torch_device
 from embedtool.runs.folder import provenance
+from embedtool.settings.options import unasked
 
 FORMAT_VERSION = 1
 _DESCRIPTION = "description.json"  # as a tensor of bytes, since a header is too small for a large vocabulary
 
 
-def save_model(path: Path, kind: str, description: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
-    text = json.dumps({"kind": kind, "format_version": FORMAT_VERSION, **provenance(), **description})
-    stored = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
-    stored[_DESCRIPTION] = torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8)
-    with writing(path) as file:
-        file.write(safetensors.torch.save(stored))
+class StoredModel:
+    """A network with its settings, its inventory and a record of its training."""
 
+    _KIND: ClassVar[str]
+    settings: Any
+    record: dict[str, Any]
+    _inventory: Any
+    _network: nn.Module
 
-@contextmanager
-def loading_model(path: Path, kind: str) -> Iterator[tuple[dict[str, Any], dict[str, Tensor]]]:
-    """The description and the tensors. A fault in using them is reported as damage to the file."""
-    with reading(path) as file:
-        content = file.read()
-    try:
-        tensors = safetensors.torch.load(content)
-        description = json.loads(tensors.pop(_DESCRIPTION).numpy().tobytes())
-        if description["format_version"] > FORMAT_VERSION:
-            raise EmbedtoolError(
-                f"{path} has format version {description['format_version']}, and this embedtool reads up to "
-                f"{FORMAT_VERSION}. Upgrade to a newer embedtool."
-            )
-        if description["kind"] != kind:
-            raise ValueError(description["kind"])
-        yield description, tensors
-    except (KeyError, TypeError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
-        raise EmbedtoolError(
-            f"{path} is not a {kind} model, or is damaged. Give a file that `embedtool {kind} train` wrote."
-        ) from error
+    def save(self, path: PathLike) -> None:
+        parts = {"settings": asdict(self.settings), "inventory": vars(self._inventory), "record": self.record}
+        text = json.dumps({"kind": self._KIND, "format_version": FORMAT_VERSION, **provenance(), **parts})
+        stored = {name: each.cpu().contiguous().clone() for name, each in self._network.state_dict().items()}
+        stored[_DESCRIPTION] = torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8)
+        with writing(Path(path)) as file:
+            file.write(safetensors.torch.save(stored))
+
+    @classmethod
+    def _load(
+        cls, path: PathLike, device: str, make: Callable[[dict[str, Any], dict[str, Any]], Self]
+    ) -> Self:
+        """`make` is given the inventory and the settings. A fault in using them is damage to the file."""
+        place, kind = torch_device(device), cls._KIND
+        with reading(Path(path)) as file:
+            content = file.read()
+        try:
+            tensors = safetensors.torch.load(content)
+            description = json.loads(tensors.pop(_DESCRIPTION).numpy().tobytes())
+            check_format(path, description["format_version"], FORMAT_VERSION)
+            if description["kind"] != kind:
+                raise ValueError(description["kind"])
+            with torch.random.fork_rng(devices=[]):
+                model = make(description["inventory"], {**description["settings"], "device": device})
+            model._network.load_state_dict(tensors)
+            model.settings, model.record = unasked(model.settings), description["record"]
+        except (KeyError, TypeError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
+            remedy = f"Give a file that `embedtool {kind} train` wrote."
+            raise EmbedtoolError(f"{path} is not a {kind} model, or is damaged. {remedy}") from error
+        model._network.to(place)
+        return model

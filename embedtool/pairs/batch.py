@@ -10,6 +10,8 @@ from torch import Tensor
 from embedtool.neural.characters import CharacterCNN, Spellings
 from embedtool.pairs.examples import Example
 
+_JOINED = ("word_ids", "types", "features", "is_pair", "link_labels", "roles", "stances")
+
 
 class Batch(NamedTuple):
     """The rows of the examples follow one another, and `candidates` counts segments across them."""
@@ -41,5 +43,5 @@ def collate(examples: Sequence[Example], characters: CharacterCNN | None, are_li
         torch.arange(max(counts)) < torch.tensor(counts)[:, None],
         rivals,
         torch.cat([e.candidates + s for e, s in zip(examples, accumulate(counts, initial=0), strict=False)]),
-        *(torch.cat([getattr(example, name) for example in examples]) for name in Batch._fields[5:]),
+        **{name: torch.cat([getattr(example, name) for example in examples]) for name in _JOINED},
     )

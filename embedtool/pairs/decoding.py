@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from embedtool.annotations.segmented import Pair, Segmented
 from embedtool.io.spelling import plain
@@ -13,8 +14,9 @@ from embedtool.settings.tasks import PairSettings
 def holds_word(tokens: Sequence[str], words: Collection[str]) -> bool:
     """An entry of the lexicon may also be up to four tokens, with or without spaces between them."""
     folded = [plain(token.lower()) for token in tokens]
-    runs = (folded[start : start + size] for start in range(len(folded)) for size in range(1, 5))
-    return any(joint.join(run) in words for run in runs for joint in (" ", "")[: 1 + (not run[0].isascii())])
+    runs = [folded[start : start + size] for start in range(len(folded)) for size in range(1, 5)]
+    unspaced = ("".join(run) for run in runs if not run[0].isascii())  # as in Chinese
+    return any(entry in words for entry in chain(map(" ".join, runs), unspaced))
 
 
 def best_pairs(

@@ -1,36 +1,32 @@
 """A trained pair ranker."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from pathlib import Path
-from typing import Any
-
-import torch
 
 from embedtool.annotations.document import Document
 from embedtool.annotations.segmented import Segmented
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import PathLike
 from embedtool.neural.batches import bounded_batches
-from embedtool.neural.devices import torch_device
-from embedtool.neural.storage import loading_model, save_model
+from embedtool.neural.storage import StoredModel
 from embedtool.pairs.arguments import to_segmented, with_links
 from embedtool.pairs.decoding import best_links, best_pairs
 from embedtool.pairs.examples import Example, Inventory, make_example
 from embedtool.pairs.network import Network
-from embedtool.settings.options import unasked
 from embedtool.settings.tasks import PairSettings
 
 _BATCH_SEGMENTS = 500
 
 
-class PairRanker:
+class PairRanker(StoredModel):
     """Get one from `train_pairs` or `PairRanker.load`. `record` has its losses, dev scores and inputs."""
 
+    _KIND = "pairs"
+
     def __init__(self, inventory: Inventory, settings: PairSettings) -> None:
-        self.settings, self._inventory = settings, inventory
-        self.record: dict[str, Any] = {}
-        self._network = Network(inventory, settings).eval()
+        self.settings: PairSettings = settings
+        self._inventory: Inventory = inventory
+        self.record = {}
+        self._network: Network = Network(inventory, settings).eval()
 
     @property
     def task(self) -> str:
@@ -47,20 +43,9 @@ class PairRanker:
             raise EmbedtoolError("`predict` takes a list of clauses, each a list of tokens.")
         return list(self._ranked([Segmented("clauses", clauses)])[0].pairs) if clauses else []
 
-    def save(self, path: PathLike) -> None:
-        parts = {"settings": asdict(self.settings), "inventory": vars(self._inventory), "record": self.record}
-        save_model(Path(path), "pairs", parts, self._network.state_dict())
-
     @classmethod
     def load(cls, path: PathLike, *, device: str = "cpu") -> "PairRanker":
-        place = torch_device(device)
-        with loading_model(Path(path), "pairs") as (description, tensors), torch.random.fork_rng(devices=[]):
-            settings = unasked(PairSettings(**{**description["settings"], "device": device}))
-            ranker = cls(Inventory(**description["inventory"]), settings)
-            ranker._network.load_state_dict(tensors)
-            ranker.record = description["record"]
-        ranker._network.to(place)
-        return ranker
+        return cls._load(path, device, lambda found, chosen: cls(Inventory(**found), PairSettings(**chosen)))
 
     def _example(self, document: Segmented) -> Example:
         return make_example(document, self._inventory, self._network.words, self.settings.max_distance)

@@ -22,35 +22,21 @@ from embedtool.settings.options import warn_unused
 from embedtool.settings.tasks import NO_VECTORS, RANDOM, TaggerSettings
 from embedtool.tagger.render import plot_comparison
 from embedtool.tagger.training import check_tags, fit_tagger, read_training_data
-from embedtool.tagger.trials import headline, plan, summarise
+from embedtool.tagger.trials import Candidate, headline, plan, summarise
 from embedtool.vectors import Vectors
 
 
-class _Runs:
-    def __init__(
-        self, folder: Path, data: list[Labelled], vectors: Mapping[str, Vectors | str], device: str
-    ) -> None:
-        self.folder, self.data, self.vectors = folder, data, vectors
-        self._encoder = functools.cache(
-            lambda name: ContextualEncoder(name, torch_device(device), remember=True)
-        )
-        texts = digest([[(d.text, d.tags) for d in part.documents] for part in data])
-        self._inputs = {name: [texts, digest(table)] for name, table in vectors.items()}
-
-    def result(self, name: str, source: str, settings: TaggerSettings) -> dict[str, Any]:
-        work = functools.partial(self._train, source, settings)
-        return remembered(self.folder, f"{name}, seed {settings.seed}", work, settings, self._inputs[source])
-
-    def _train(self, source: str, settings: TaggerSettings) -> dict[str, Any]:
-        train, dev, *tests = self.data
-        encoder = self._encoder(settings.contextual) if settings.contextual else None
-        tagger = fit_tagger(train, dev, self.vectors[source], settings, encoder, Checkpoint())
-        scores = {"dev": tagger.record["dev"]}
-        with torch_scope(settings.seed, settings.threads):
-            for test in tests:
-                scores["test"] = all_scores(test.documents, tagger._tagged(test.documents))
-        headlines = {part: headline(found, train.scheme != PLAIN) for part, found in scores.items()}
-        return {**tagger.record, **headlines, "vectors": source, "settings": asdict(settings)}
+def _run(
+    data: list[Labelled], vectors: Vectors | str, settings: TaggerSettings, encoder: ContextualEncoder | None
+) -> dict[str, Any]:
+    train, dev, *tests = data
+    tagger = fit_tagger(train, dev, vectors, settings, encoder, Checkpoint())
+    scores = {"dev": tagger.record["dev"]}
+    with torch_scope(settings.seed, settings.threads):
+        for test in tests:
+            scores["test"] = all_scores(test.documents, tagger._tagged(test.documents))
+    headlines = {part: headline(found, train.scheme != PLAIN) for part, found in scores.items()}
+    return {**tagger.record, **headlines, "settings": asdict(settings)}
 
 
 def compare_taggers(
@@ -85,14 +71,22 @@ def compare_taggers(
     }
     warn_unused(*(trial for each in candidates for trial in each.trials), when=idle_with(tables.values()))
     numbers = list(range(settings.seed, settings.seed + seeds))
+    texts = digest([[(each.text, each.tags) for each in part.documents] for part in data])
+    device = torch_device(settings.device)
+    encoder = functools.cache(lambda name: name and ContextualEncoder(name, device, remember=True))
+
+    def result(row: Candidate, trial: TaggerSettings) -> dict[str, Any]:
+        def work() -> dict[str, Any]:
+            return _run(data, tables[row.vectors], trial, encoder(trial.contextual)) | {
+                "vectors": row.vectors
+            }
+
+        return remembered(folder, f"{row.name}, seed {trial.seed}", work, trial, texts, tables[row.vectors])
+
     with locking(folder / ".compare.lock", "-o"):
-        runs = _Runs(folder, data, tables, settings.device)
         results = {
-            each.name: [
-                [runs.result(each.name, each.vectors, replace(trial, seed=seed)) for seed in numbers]
-                for trial in each.trials
-            ]
-            for each in candidates
+            row.name: [[result(row, replace(trial, seed=seed)) for seed in numbers] for trial in row.trials]
+            for row in candidates
         }
         summary = {"seeds": numbers, **summarise(results)}
         write_json(folder / "summary.json", summary)

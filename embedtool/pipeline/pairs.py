@@ -12,14 +12,7 @@ from embedtool.annotations.labelled import Labelled, read_labelled
 from embedtool.annotations.labels import BIO
 from embedtool.annotations.scoring import check_aligned
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import (
-    PathLike,
-    Paths,
-    check_output,
-    find_files,
-    format_suffix,
-    write_text,
-)
+from embedtool.io.files import PathLike, Paths, check_output, find_files, format_suffix, write_text
 from embedtool.io.progress import log
 from embedtool.pairs.data import read_pair_data, read_sentiment_words
 from embedtool.pairs.scoring import link_scores, matched, pair_scores

@@ -3,24 +3,15 @@
 from functools import partial
 from pathlib import Path
 
-from embedtool.errors import EmbedtoolError
-from embedtool.eval.store import Store, describe_missing
+from embedtool.eval.store import Store
 from embedtool.graphs.lexicons.reader import read_lexicon
 from embedtool.graphs.lexicons.wordnet import WordNet
 from embedtool.graphs.semgcn.graph import EmptyGraphError, WordGraph
 from embedtool.graphs.semgcn.trainer import fit_semgcn
 from embedtool.io.files import fingerprint
 from embedtool.io.progress import log
-from embedtool.pipeline.stages import (
-    RunLike,
-    Source,
-    as_run,
-    current_stages,
-    load,
-    origin,
-    scratch_folder,
-    train_stage,
-)
+from embedtool.pipeline import stages
+from embedtool.pipeline.stages import RunLike, Source, as_run, load
 from embedtool.settings.options import warn_unused
 from embedtool.settings.stages import SemGCNSettings
 from embedtool.vectors import Vectors
@@ -31,16 +22,16 @@ def train_semgcn(
 ) -> Vectors:
     """Refine `vectors`, by default the run's latest earlier stage, over WordNet and lexicons."""
     settings, folder = settings or SemGCNSettings(), as_run(run)
-    source = current_stages(folder, before="semgcn")[-1] if vectors is None else vectors
+    source = stages.current_stages(folder, before="semgcn")[-1] if vectors is None else vectors
     warn_unused(settings)
     held_out = _held_out_pairs(settings)
-    with scratch_folder(folder):
+    with stages.scratch_folder(folder):
         graph = WordGraph(load(source, folder, settings).vectors)
         wordnet = _fill(graph, settings)
         facts = {
             "held_out_edges": graph.hold_out(held_out),
             "inputs": [fingerprint(Path(path)) for _, path in settings.lexicon_files],
-            "start": origin(source, folder),
+            "start": stages.origin(source, folder),
         }
         sizes = {name: size for name, size in graph.sizes().items() if size}
         if not sizes:
@@ -51,16 +42,15 @@ def train_semgcn(
             )
         log.info(f"Edges: {', '.join(f'{size:,} {name}' for name, size in sizes.items())}.")
         train = partial(fit_semgcn, graph, wordnet, settings)
-        return train_stage(folder, "semgcn", train, settings, [graph.vectors, graph.pairs()], **facts)
+        return stages.train_stage(folder, "semgcn", train, settings, [graph.vectors, graph.pairs()], **facts)
 
 
 def _held_out_pairs(settings: SemGCNSettings) -> list[tuple[str, str]]:
     if not settings.hold_out:
         return []
-    suites = Store(settings.data_dir)
-    benchmarks, missing = suites.load_all(settings.hold_out, None, settings.encoding, settings.score_column)
-    if missing:
-        raise EmbedtoolError(f"--hold-out needs every suite that it names. {describe_missing(missing)}")
+    benchmarks = Store(settings.data_dir).load_every(
+        settings.hold_out, settings.encoding, settings.score_column
+    )
     return [pair for benchmark in benchmarks for pairs in benchmark.item_pairs() for pair in pairs]
 
 

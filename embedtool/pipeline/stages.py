@@ -32,7 +32,9 @@ def check_device(name: str) -> None:
         torch_device(name)
 
 
-def load(source: Source, run: Run | None, settings: VectorFileSettings) -> Trained:
+def load(source: Source | None, run: Run | None, settings: VectorFileSettings) -> Trained:
+    """Without a `source`, the run's last stage."""
+    source = current_stages(run)[-1] if source is None else source
     if isinstance(source, Vectors):
         return Trained(source)
     if isinstance(source, str) and source in STAGES:

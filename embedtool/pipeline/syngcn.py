@@ -17,17 +17,9 @@ from embedtool.graphs.syngcn.team import Team
 from embedtool.graphs.syngcn.trainer import fit_syngcn, help_fit_syngcn
 from embedtool.io.files import Paths, fingerprint
 from embedtool.io.progress import log
+from embedtool.pipeline import stages
 from embedtool.pipeline.parsing import PARSER_SETTINGS, run_parses
-from embedtool.pipeline.stages import (
-    RunLike,
-    Source,
-    as_run,
-    check_device,
-    load,
-    origin,
-    scratch_folder,
-    train_stage,
-)
+from embedtool.pipeline.stages import RunLike, Source, as_run, load
 from embedtool.runs.folder import Run, Trained
 from embedtool.settings.options import Idle, unasked, warn_unused
 from embedtool.settings.stages import ParseSettings, SynGCNSettings
@@ -61,7 +53,7 @@ def train_syngcn(
     """
     settings = settings or SynGCNSettings()
     with _joined(distributed, settings.device) as team:
-        check_device(settings.device)
+        stages.check_device(settings.device)
         if team.size > 1 and not settings.threads:
             neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
             settings = replace(settings, threads=max(thread_count(None) // neighbours, 1))
@@ -89,7 +81,7 @@ def _lead(
 ) -> Vectors:
     files = None if parses is None else find_parses(parses)
     source = _start_source(init, run, settings)
-    with scratch_folder(run) as scratch:
+    with stages.scratch_folder(run) as scratch:
         start = None if source is None else load(source, run, settings)
         _warn_unused(settings, start, team)
         parsing = unasked(parsing or ParseSettings(), but=[*PARSER_SETTINGS, "encoding"])
@@ -104,12 +96,12 @@ def _lead(
         facts = {
             "read_seconds": time.perf_counter() - started,
             "inputs": inputs,
-            "start": origin(source, run),
+            "start": stages.origin(source, run),
         }
         on_ranks = f", on {team.size} ranks" * (team.size > 1)
         log.info(f"Read {encoded.sentences:,} sentences, {encoded.vocabulary.tokens:,} tokens{on_ranks}.")
         train = partial(fit_syngcn, encoded, start, settings, team)
-        return train_stage(run, "syngcn", train, settings, start and vars(start), **facts)
+        return stages.train_stage(run, "syngcn", train, settings, start and vars(start), **facts)
 
 
 def _warn_unused(settings: SynGCNSettings, start: Trained | None, team: Team) -> None:

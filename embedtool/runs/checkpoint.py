@@ -3,7 +3,7 @@
 import json
 import time
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,7 +12,7 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import remove_partials, writing
-from embedtool.io.progress import log
+from embedtool.io.progress import check_loss, log, progress
 from embedtool.runs.recipe import recipe
 
 # Training goes on for a second for each of these bytes between two saves, so that saving costs about 2%.
@@ -49,7 +49,7 @@ class Checkpoint:
     def __init__(self, path: Path | None = None, *ingredients: object) -> None:
         self._path, self._key = path, path and recipe(*ingredients)
         self.earlier_seconds = 0.0  # of training before the stop
-        self.first_part = 0  # of the current epoch, that is still to do
+        self._first_part = 0  # of the current epoch, that is still to do
         self.share: Callable[[Any], Any] = lambda found: found  # hands it to ranks that have no path
 
     def epochs(
@@ -68,22 +68,37 @@ class Checkpoint:
             if random:
                 random.bit_generator.state = notes["random"]
             epochs, self.earlier_seconds = epochs[notes["done"] - epochs.start :], notes["seconds"]
-            self.first_part = notes.get("part", 0)
+            self._first_part = notes.get("part", 0)
             log.info(f"Resuming from {self._path}. To start afresh, delete it.")
             del found, arrays
         self._started = self._saved = time.perf_counter()
         for self._epoch in epochs:
             yield self._epoch
-            self.first_part = 0
+            self._first_part = 0
             if self._epoch != epochs[-1]:
                 self._save_if_due(self._epoch + 1, 0)
 
-    def parts(self, count: int) -> Iterator[int]:
-        """What is left of the current epoch, for a trainer that can also resume between its parts."""
-        for part in range(self.first_part, count):
-            yield part
-            if part + 1 < count:
-                self._save_if_due(self._epoch, part + 1)
+    def train_epoch(
+        self, title: str, tokens: int, parts: int, train: Callable[[int], Iterable[tuple[float, int, int]]]
+    ) -> tuple[float, int]:
+        """Train what is left of the current epoch's parts, and return its mean loss and its predictions.
+
+        `train` gives the summed loss, the predictions and the tokens of each job of a part.
+        """
+        started, left = time.perf_counter(), round(tokens * (1 - self._first_part / parts))
+        sums = self._history.setdefault("unfinished", [0.0, 0])
+        with progress(title, left, "words") as advance:
+            for part in range(self._first_part, parts):
+                for loss, predictions, words in train(part):
+                    check_loss(loss, title.split()[0])
+                    sums[:] = sums[0] + loss, sums[1] + predictions
+                    advance(words)
+                if part + 1 < parts:
+                    self._save_if_due(self._epoch, part + 1)
+        loss, predictions = self._history.pop("unfinished")
+        outcome = f"loss {loss / predictions:.4f}" if predictions else "subsampling left nothing to predict"
+        log.info(f"{title}: {outcome}, {left / (time.perf_counter() - started):,.0f} words/s")
+        return loss / max(predictions, 1), predictions
 
     def _save_if_due(self, epoch: int, part: int) -> None:
         now = time.perf_counter()

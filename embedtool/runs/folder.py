@@ -22,7 +22,7 @@ import safetensors
 import safetensors.numpy
 
 from embedtool.compute.arrays import Array
-from embedtool.errors import EmbedtoolError
+from embedtool.errors import EmbedtoolError, check_format
 from embedtool.io.files import RUN_LOCK, PathLike, locking, remove_partials, write_json, writing
 from embedtool.io.progress import log
 from embedtool.settings.stages import DEFAULT_RUN
@@ -88,11 +88,7 @@ def _manifest(run: Run) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, "stages": {}}
     try:
         manifest: dict[str, Any] = json.loads(path.read_bytes())
-        if manifest["format_version"] > FORMAT_VERSION:
-            raise EmbedtoolError(
-                f"{run.path} has format version {manifest['format_version']}, and this embedtool reads "
-                f"up to {FORMAT_VERSION}. Upgrade to a newer embedtool."
-            )
+        check_format(run.path, manifest["format_version"], FORMAT_VERSION)
         if not all({"file", "stale"} <= record.keys() for record in manifest["stages"].values()):
             raise KeyError("stages")
     except (ValueError, KeyError, TypeError, AttributeError) as error:

@@ -13,17 +13,6 @@ DEMO_RUN = "embedtool-demo"
 FORMATS = ("word2vec", "word2vec-bin", "glove", "gensim", "npz", "projector", "tagger")
 RELATIONS = ("synonym", "antonym", "hypernym", "hyponym")
 TASKS = ("similarity", "categorization", "analogy")
-SHARED_WITH_GENSIM = (
-    "dim",
-    "window",
-    "epochs",
-    "negative",
-    "sample",
-    "min_count",
-    "architecture",
-    "seed",
-    "threads",
-)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,8 +1,7 @@
 """A trained tagger."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -15,8 +14,7 @@ from embedtool.io.files import PathLike
 from embedtool.neural.batches import bounded_batches
 from embedtool.neural.contextual import ContextualEncoder
 from embedtool.neural.devices import torch_device
-from embedtool.neural.storage import loading_model, save_model
-from embedtool.settings.options import unasked
+from embedtool.neural.storage import StoredModel
 from embedtool.settings.tasks import TaggerSettings
 from embedtool.tagger.network import Example, Inventory, Network
 from embedtool.tagger.repeats import repeats
@@ -24,16 +22,18 @@ from embedtool.tagger.repeats import repeats
 _BATCH_TOKENS = 16_000
 
 
-class Tagger:
+class Tagger(StoredModel):
     """Get one from `train_tagger` or `Tagger.load`. `record` has its losses, dev scores and inputs."""
+
+    _KIND = "tagger"
 
     def __init__(
         self, inventory: Inventory, settings: TaggerSettings, encoder: ContextualEncoder | None
     ) -> None:
-        self.settings, self.tags = settings, inventory.tags
-        self.record: dict[str, Any] = {}
-        self._inventory, self._encoder = inventory, encoder
-        self._network = Network(inventory, settings).eval()
+        self.settings: TaggerSettings = settings
+        self._inventory: Inventory = inventory
+        self.tags, self.record, self._encoder = inventory.tags, {}, encoder
+        self._network: Network = Network(inventory, settings).eval()
 
     def tag(self, tokens: Sequence[str]) -> list[str]:
         """The tags of one sequence."""
@@ -45,28 +45,20 @@ class Tagger:
         """The `spans` and `tokens` of raw text, with their character offsets."""
         return self._tagged([Document.from_text("text", text)])[0].to_dict()
 
-    def save(self, path: PathLike) -> None:
-        parts = {"settings": asdict(self.settings), "inventory": vars(self._inventory), "record": self.record}
-        save_model(Path(path), "tagger", parts, self._network.state_dict())
-
     @classmethod
     def load(cls, path: PathLike, *, device: str = "cpu", contextual: str | None = None) -> "Tagger":
         """`contextual` says where the model's encoder is now, if it has moved."""
-        place = torch_device(device)
-        with loading_model(Path(path), "tagger") as (description, tensors), torch.random.fork_rng(devices=[]):
-            settings = unasked(TaggerSettings(**{**description["settings"], "device": device}))
-            tagger = cls(Inventory(**description["inventory"]), settings, None)
-            tagger._network.load_state_dict(tensors)
-            tagger.record = description["record"]
-        if settings.contextual:
-            encoder = tagger._encoder = ContextualEncoder(contextual or settings.contextual, place)
+        tagger = cls._load(
+            path, device, lambda found, chosen: cls(Inventory(**found), TaggerSettings(**chosen), None)
+        )
+        if trained_on := tagger.settings.contextual:
+            encoder = tagger._encoder = ContextualEncoder(contextual or trained_on, torch_device(device))
             if encoder.dim != tagger._inventory.contextual_dim:
                 raise EmbedtoolError(
                     f"{path} was trained on {tagger._inventory.contextual_dim} features from "
-                    f"{settings.contextual}, but {encoder.name} gives {encoder.dim}. "
+                    f"{trained_on}, but {encoder.name} gives {encoder.dim}. "
                     "Name the same encoder with --contextual."
                 )
-        tagger._network.to(place)
         return tagger
 
     def _example(self, tokens: Sequence[str]) -> Example:

@@ -18,11 +18,12 @@ from embedtool.word2vec.step import HALF, OUTPUTS, add_to, negative_step
 SPARE_ROWS = 3
 _AHEAD = 2  # how many windows ahead to prefetch
 
-# Row m holds the signs of a step whose output k is ignored unless bit k of m is set, and whose
-# output 0 is the true word if bit OUTPUTS is set.
+# The signs of a step's outputs, for each pattern of bits that `_plan_outputs` can give.
 _SIGNS = np.zeros((2 << OUTPUTS, 2, HALF), np.float32)
-_SIGNS[..., :OUTPUTS] = np.arange(2 << OUTPUTS)[:, None, None] >> np.arange(OUTPUTS) & 1
-_SIGNS[1 << OUTPUTS :, :, 0] *= -1
+for _pattern, _signs in enumerate(_SIGNS):
+    _signs[:, :OUTPUTS] = [_pattern >> k & 1 for k in range(OUTPUTS)]  # output k counts only if bit k is set
+    if _pattern >> OUTPUTS:  # output 0 is the true word
+        _signs[:, 0] *= -1
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Our own word2vec trainer: it plans the jobs of each epoch and hands them to the kernels."""
 
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from embedtool.corpus.encoder import EncodedCorpus
 from embedtool.corpus.schedule import Job, Schedule
 from embedtool.corpus.tally import BREAK
 from embedtool.errors import EmbedtoolError
-from embedtool.io.progress import check_loss, log, progress
+from embedtool.io.progress import check_loss, log
 from embedtool.runs.checkpoint import ArrayState, Checkpoint
 from embedtool.runs.folder import Trained
 from embedtool.settings.stages import Word2VecSettings
@@ -78,22 +79,13 @@ class _Trainer:
             rate = settings.learning_rate * max(1 - (epoch + job.done) / settings.epochs, _FINAL_RATE)
             return *self._work(job, rate), round(np.diff(job.spans).sum() * tokens / len(self.corpus.ids))
 
-        title, started = f"word2vec epoch {epoch + 1}/{settings.epochs}", time.perf_counter()
-        sums = self.history.setdefault("unfinished", [0.0, 0])
-        left = round(tokens * (1 - checkpoint.first_part / parts))
-        with progress(title, left, "words") as advance:
-            for part in checkpoint.parts(parts):
-                for loss, count, words in threaded_map(
-                    work, self.schedule.jobs(epoch + 1, part), self.threads
-                ):
-                    check_loss(loss, "word2vec")
-                    sums[:] = sums[0] + loss, sums[1] + count
-                    advance(words)
-        loss, count = self.history.pop("unfinished")
-        self.history["losses"].append(loss / max(count, 1))
-        self.history["predictions"] += count
-        outcome = f"loss {loss / count:.4f}" if count else "subsampling left no pair of words"
-        log.info(f"{title}: {outcome}, {left / (time.perf_counter() - started):,.0f} words/s")
+        def train(part: int) -> Iterator[tuple[float, int, int]]:
+            return threaded_map(work, self.schedule.jobs(epoch + 1, part), self.threads)
+
+        title = f"word2vec epoch {epoch + 1}/{settings.epochs}"
+        loss, predictions = checkpoint.train_epoch(title, tokens, parts, train)
+        self.history["losses"].append(loss)
+        self.history["predictions"] += predictions
 
 
 def train_native(

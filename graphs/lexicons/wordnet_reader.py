@@ -9,7 +9,7 @@ import numpy as np
 from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
 from embedtool.compute.arrays import Array
-from embedtool.errors import EmbedtoolError
+from embedtool.errors import EmbedtoolError, reason
 from embedtool.graphs.lexicons.wordnet import PARTS_OF_SPEECH, WordNet
 
 _EXCEPTION_FILES = {"n": "noun.exc", "v": "verb.exc", "a": "adj.exc", "r": "adv.exc"}
@@ -39,7 +39,7 @@ def read_wordnet(path: Path) -> WordNet:
             return _tabulate(_Reader(str(folder), None), folder)
     except Exception as error:  # nltk's reader has no one error for a damaged database
         raise EmbedtoolError(
-            f"nltk cannot read the WordNet in {folder} ({' '.join(str(error).split())[:300]}). "
+            f"nltk cannot read the WordNet in {folder} ({reason(error)}). "
             "Its files must be whole, not hard links, and writable only by you."
         ) from error
     finally:

@@ -31,6 +31,12 @@ def with_full_paths(settings: ParseSettings) -> ParseSettings:
     return replace(settings, model=str(file.resolve()) if file else settings.model, treebank=treebank)
 
 
+def portable(settings: ParseSettings) -> ParseSettings:
+    """So that a cluster's workers, and a model that was taught, find Stanza's or spaCy's folder."""
+    is_folder = settings.model and Path(settings.model).is_dir()
+    return replace(settings, model=str(Path(str(settings.model)).resolve())) if is_folder else settings
+
+
 def resolved(settings: ParseSettings) -> ParseSettings:
     """`auto` is left only where it means Stanza, if time allows."""
     file, learns = model_file(settings), settings.teacher or settings.treebank

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
-from embedtool.errors import EmbedtoolError, quoted
+from embedtool.errors import EmbedtoolError, quoted, reason
 from embedtool.graphs.parsing.pieces import Shard
 from embedtool.graphs.parsing.worker import Trial, Workers, parse_shard, try_parser
 from embedtool.settings.stages import ParseSettings
@@ -58,9 +58,8 @@ def _check_reachable(address: str) -> None:
 
 
 def _unreachable(address: str, error: Exception) -> EmbedtoolError:
-    reason = " ".join(str(error).split())[:300]
     return EmbedtoolError(
-        f"Cannot join a Ray cluster at {quoted(address)} ({reason}). "
+        f"Cannot join a Ray cluster at {quoted(address)} ({reason(error)}). "
         "Give --ray the address that `ray start --head` printed."
     )
 
@@ -92,9 +91,9 @@ def _connected(address: str) -> Iterator[Any]:
 def _failure(cause: BaseException) -> EmbedtoolError:
     if isinstance(cause, EmbedtoolError):
         return EmbedtoolError(f"On a Ray worker: {cause}")
-    reason = " ".join(str(cause).split())[-300:]
+    ending = " ".join(str(cause).split())[-300:]
     return EmbedtoolError(
-        f"Parsing on Ray failed ({type(cause).__name__}: {reason}). Every node needs embedtool "
+        f"Parsing on Ray failed ({type(cause).__name__}: {ending}). Every node needs embedtool "
         f"{__version__}, the parser and enough memory. The same command keeps the finished shards."
     )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from embedtool.corpus.sources import CONLLU_SUFFIXES
-from embedtool.errors import EmbedtoolError
+from embedtool.errors import EmbedtoolError, check_format
 from embedtool.io.files import Paths, as_paths, find_files, format_suffix, write_text
 
 FORMAT_VERSION = 1
@@ -28,8 +28,7 @@ def read_record(folder: Path) -> dict[str, Any] | None:
         return None
     try:
         record: dict[str, Any] = json.loads(path.read_bytes())
-        if record["format_version"] > FORMAT_VERSION:
-            raise EmbedtoolError(f"{folder} was written by a newer embedtool. Upgrade to read it.")
+        check_format(folder, record["format_version"], FORMAT_VERSION)
     except (ValueError, KeyError, TypeError) as error:
         raise EmbedtoolError(f"{path} is damaged. Delete {folder} and parse again.") from error
     return record

@@ -12,7 +12,7 @@ from embedtool.compute.workers import bounded_map
 from embedtool.corpus.sources import is_conllu, warn_if_wrapped
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing import learning
-from embedtool.graphs.parsing.choice import stored, teacher_of
+from embedtool.graphs.parsing.choice import portable, stored, teacher_of
 from embedtool.graphs.parsing.cluster import cluster_workers
 from embedtool.graphs.parsing.fast.model import Model
 from embedtool.graphs.parsing.folder import shard_files, shard_path, write_record
@@ -108,12 +108,8 @@ class _Job:
         return islice(read_shards(self.files, self.settings), len(self.record["done"]), None)
 
     def _workers(self, settings: ParseSettings) -> AbstractContextManager[Workers]:
-        start = local_workers
-        if settings.ray:
-            start = cluster_workers
-            if settings.model and Path(settings.model).is_dir():  # its workers have another working folder
-                settings = replace(settings, model=str(Path(settings.model).resolve()))
-        return start(settings, next(self._shards_left()), self.record["shards"] - len(self.record["done"]))
+        start, shards = cluster_workers if settings.ray else local_workers, self.record["shards"]
+        return start(portable(settings), next(self._shards_left()), shards - len(self.record["done"]))
 
     def _parse(self, workers: Workers) -> None:
         record, done = self.record, self.record["done"]
@@ -150,13 +146,8 @@ class _Job:
 
 
 def _announce(characters: int, workers: Workers) -> None:
-    size, trial, settings, seconds = (
-        workers.size,
-        workers.trial,
-        workers.settings,
-        workers.seconds(characters),
-    )
-    kind = f"{'GPU' if trial.on_gpu else 'core'}{'s' * (size > 1)}"
+    size, settings, seconds = workers.size, workers.settings, workers.seconds(characters)
+    kind = f"{'GPU' if workers.trial.on_gpu else 'core'}{'s' * (size > 1)}"
     where = f"{size} {kind} of the cluster" if settings.ray else f"{size} {kind}"
     name = "the fast parser" if settings.parser == "fast" else settings.parser
     message = f"Parsing with {name} on {where} will take about {duration(seconds)}."

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 
 import regex
 
@@ -37,9 +36,7 @@ def learn_from_teacher(
         f"{name} parses {size / characters:.0%} of the text to teach the fast parser, "
         f"which will take about {duration(workers.seconds(size))}."
     )
-    teacher = {"parser": name, "model": settings.model, "lang": settings.lang}
-    if settings.model and Path(settings.model).is_dir():
-        teacher["model"] = str(Path(settings.model).resolve())
+    teacher = {"parser": name, "model": workers.settings.model, "lang": settings.lang}
     sentences = teach(spread_sample(shards, size / characters), size, workers)
     return _learn(sentences, settings, workers.trial.language, name, teacher)
 

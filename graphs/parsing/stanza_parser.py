@@ -10,7 +10,7 @@ from stanza.models.common.utils import default_device
 from stanza.pipeline.core import UnsupportedProcessorError
 from stanza.resources.common import DEFAULT_MODEL_DIR
 
-from embedtool.errors import EmbedtoolError
+from embedtool.errors import EmbedtoolError, reason
 from embedtool.graphs.parsing.parser import Teacher, Word, token_texts
 from embedtool.neural.devices import torch_device
 from embedtool.settings.stages import ParseSettings
@@ -77,7 +77,7 @@ def _load_error(settings: ParseSettings, folder: object, error: Exception) -> Em
 
 
 def _reason(error: Exception) -> str:
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+    return f"{type(error).__name__}: {reason(error)}"
 
 
 class StanzaParser(Teacher):

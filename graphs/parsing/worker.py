@@ -10,6 +10,8 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
+from loky import ProcessPoolExecutor
+
 from embedtool.compute.resources import spare_bytes
 from embedtool.compute.workers import thread_count, thread_pool
 from embedtool.errors import EmbedtoolError
@@ -75,8 +77,6 @@ def local_workers(settings: ParseSettings, sample: Shard, shards: int) -> Iterat
 @contextmanager
 def _worker_pool(workers: int) -> Iterator[Executor]:
     """loky's processes, unlike the standard library's, need no `__main__` guard in a user's script."""
-    from loky import ProcessPoolExecutor
-
     pool = ProcessPoolExecutor(workers, initializer=_start, initargs=(os.getpid(),), env=_ONE_THREAD)
     try:
         yield pool

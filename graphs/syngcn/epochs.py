@@ -1,6 +1,5 @@
 """The epochs of SynGCN, on either engine, alone or in a team."""
 
-import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from itertools import islice
@@ -14,7 +13,6 @@ from embedtool.corpus.schedule import Job, Schedule
 from embedtool.graphs.syngcn.batches import Batch, Batcher
 from embedtool.graphs.syngcn.team import Team
 from embedtool.graphs.syngcn.weights import Engine
-from embedtool.io.progress import check_loss, log, progress
 from embedtool.runs.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
@@ -79,20 +77,14 @@ class Epochs:
             from embedtool.graphs.syngcn.distributed.exchange import Exchange
 
             self._exchange = Exchange(self._engine, cast("Ranks", self._team))
+
+        def train(part: int) -> Iterator[tuple[float, int, int]]:
+            for loss, predicted, messages, tokens in self._part(epoch, part):
+                self.history["trained_messages"] += int(messages)
+                yield float(loss), int(predicted), int(tokens)
+
         title = f"SynGCN epoch {epoch}/{self._settings.epochs}" if epoch else "SynGCN output matrix"
-        tokens, started, parts = 0, time.perf_counter(), self._schedule.parts
-        sums = self.history.setdefault("unfinished", [0.0, 0])
-        with progress(title, round(self._tokens * (1 - checkpoint.first_part / parts)), "words") as advance:
-            for part in checkpoint.parts(parts):
-                for loss, predicted, messages, more in (each.tolist() for each in self._part(epoch, part)):
-                    check_loss(loss, "SynGCN")
-                    sums[:] = sums[0] + loss, sums[1] + int(predicted)
-                    self.history["trained_messages"] += int(messages)
-                    tokens += int(more)
-                    advance(int(more))
-        loss, predictions = self.history.pop("unfinished")
+        loss, predictions = checkpoint.train_epoch(title, self._tokens, self._schedule.parts, train)
         self.history["trained_words"] += predictions
-        outcome = f"loss {loss / predictions:.4f}" if predictions else "subsampling left no word to predict"
-        log.info(f"{title}: {outcome}, {tokens / (time.perf_counter() - started):,.0f} words/s")
         if epoch:
-            self.history["losses"].append(loss / max(predictions, 1))
+            self.history["losses"].append(loss)

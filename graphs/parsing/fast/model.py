@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from embedtool.compute.arrays import Array
-from embedtool.errors import EmbedtoolError
+from embedtool.errors import EmbedtoolError, check_format
 from embedtool.graphs.parsing.fast import transitions, windows
 from embedtool.graphs.parsing.fast.perceptron import Classifier, make_classifier, scratch_for
 from embedtool.graphs.parsing.fast.tokens import HINT, LABEL, PARAGRAPH, SPACE, TAG, Tokens
@@ -92,8 +92,7 @@ class Model:
         try:
             with np.load(content) as arrays:
                 description = json.loads(arrays["description"].tobytes())
-                if description.pop("format_version") > FORMAT_VERSION:
-                    raise EmbedtoolError(f"{path} was written by a newer embedtool. Upgrade to read it.")
+                check_format(path, description.pop("format_version"), FORMAT_VERSION)
                 model = cls(**description)
                 for name in ("splitter", *TAGGERS, "mover", "labeller"):
                     model.classifiers[name] = model.classifier(

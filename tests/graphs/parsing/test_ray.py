@@ -67,32 +67,38 @@ def busy_workers(head):
     return [process for process, title in titles.items() if title.startswith("ray::") and "call" in title]
 
 
-def test_a_lost_workers_shard_is_redone_and_a_stopped_job_resumes(cli, cluster, stanza_model):
-    Path("model").symlink_to(stanza_model)  # a relative path, which the workers cannot use as it is
-    arguments = ["parse", str(write("text", toy_text(400))), "--shard-size", "400", "--model", "model"]
+def test_a_lost_workers_shard_is_redone(cli, cluster):
+    arguments = ["parse", str(write("text", toy_text(30_000))), "--shard-size", "5000"]
     alone = cli("", *arguments, "-o", "alone", "--threads", "1", "--json").json
     with start(cluster, [*arguments, "-o", "cluster", "--json"]) as job:
         wait_for(Path("cluster/part-000002.conllu").exists, job)
         victim = wait_for(lambda: busy_workers(cluster[0]), job)[0]
         victim.send_signal(signal.SIGKILL)
-        assert len(shards("cluster")) < alone["shards"] - 5
+        assert len(list(Path("cluster").glob("*.conllu"))) < alone["shards"] - 5
         out, err = job.communicate(timeout=180)
     assert job.returncode == 0, err
-    assert "2 cores of the cluster" in err
+    assert "fast parser on 2 cores of the cluster" in err
     assert shards("cluster") == shards("alone")
     assert json.loads(out)["tokens"] == alone["tokens"]
 
-    Path(f"alone/part-{alone['shards'] - 2:06}.conllu").unlink()
-    with start(cluster, [*arguments, "-o", "alone", "--threads", "1"]) as job:
-        assert f"Resuming at shard {alone['shards'] - 1} " in job.communicate(timeout=180)[1]
-    assert shards("alone") == shards("cluster")
 
-
-def test_the_fast_parser_writes_the_same_shards_on_a_cluster(cli, cluster, text):
-    cli("parse toy.txt --shard-size 9000 -o alone")
-    with start(cluster, ["parse", "toy.txt", "--shard-size", "9000", "-o", "cluster"]) as job:
-        assert "fast parser on 2 cores of the cluster" in job.communicate(timeout=180)[1]
-    assert shards("cluster") == shards("alone")
+def test_a_job_that_stopped_here_resumes_on_the_cluster(cli, cluster, stanza_model):
+    Path("model").symlink_to(stanza_model)  # a relative path, which the workers cannot use as it is
+    arguments = [
+        "parse",
+        str(write("text", toy_text(40))),
+        "--shard-size",
+        "300",
+        "--model",
+        "model",
+        "-o",
+        "out",
+    ]
+    count, whole = cli("", *arguments, "--json").json["shards"], shards("out")
+    Path(f"out/part-{count - 2:06}.conllu").unlink()
+    with start(cluster, [*arguments, "--threads", "1"]) as job:
+        assert f"Resuming at shard {count - 1} " in job.communicate(timeout=180)[1]
+    assert shards("out") == whole
 
 
 def test_a_workers_error_is_one_message(cluster, text):

@@ -1,0 +1,56 @@
+"""From a command's arguments to a call of a public function."""
+
+import argparse
+import inspect
+from collections.abc import Callable
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from embedtool.errors import EmbedtoolError
+from embedtool.io.files import check_writable
+from embedtool.io.progress import log
+from embedtool.settings.options import Settings, SomeSettings
+
+if TYPE_CHECKING:
+    from embedtool.vectors import Vectors
+
+Arguments: TypeAlias = argparse.Namespace
+Shown: TypeAlias = tuple[dict[str, Any] | None, str]  # what a command prints with --json, and without
+Result = TypeVar("Result")
+
+
+def flags_of(kind: type[Settings], arguments: Arguments, prefix: str = "") -> dict[str, Any]:
+    names = (setting.name for setting in fields(kind))
+    return {name: getattr(arguments, prefix + name) for name in names if prefix + name in arguments}
+
+
+def settings_from(kind: type[SomeSettings], arguments: Arguments) -> SomeSettings:
+    preset = getattr(arguments, "preset", None) if kind._PRESETS else None
+    return kind.from_preset(preset, **flags_of(kind, arguments))
+
+
+def call(
+    function: Callable[..., Result], arguments: Arguments, kind: type[Settings] | None = None, **others: Any
+) -> Result:
+    """Call a public function with the arguments named like its parameters, and settings of a `kind`."""
+    parameters = inspect.signature(function).parameters
+    values = {name: value for name, value in vars(arguments).items() if name in parameters and value != []}
+    return function(**values | ({"settings": settings_from(kind, arguments)} if kind else {}) | others)
+
+
+def run_stage(stage: str, arguments: Arguments, train: Callable[[], "Vectors"]) -> Shown:
+    """`-o` is checked before training, and written only once the stage is safe in the run folder."""
+    from embedtool.runs.folder import Run
+
+    if arguments.output:
+        check_writable(arguments.output)
+    vectors = train()
+    log.info(f"Stored {len(vectors):,} vectors of {vectors.dim} dimensions as {stage} in {arguments.run}.")
+    if arguments.output:
+        try:
+            vectors.save(arguments.output)
+        except EmbedtoolError as error:
+            raise EmbedtoolError(
+                f"{error} The stage is stored, so `embedtool export` can write it."
+            ) from error
+    return Run(arguments.run).record(stage), ""
