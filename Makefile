@@ -5,17 +5,16 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo install test lint kernels check-install
+.PHONY: demo install test lint kernels results check-install
 
 demo: install
 	$(BIN)/embedtool demo
 
 install: $(VENV)/.installed
 
-# mypy needs one core, so the other meanwhile compiles the kernels that both of pytest's processes will need.
 test: $(VENV)/.dev $(VENV)/.spacy-model
 	$(MAKE) -j 2 lint kernels
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint:
 	$(BIN)/ruff check .
@@ -23,10 +22,18 @@ lint:
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
-kernels:
-	$(BIN)/python -m compileall -q embedtool eval graphs
+# Both of pytest's processes need these kernels, and would each compile them.
+kernels: $(addprefix kernels-,syngcn word2vec parse)
+
+KERNELS_syngcn := --parses tests/cases/conllu/spaced_forms.conllu --init random --sample 0
+KERNELS_word2vec := README.md
+KERNELS_parse := README.md
+kernels-%:
 	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
-	$(BIN)/embedtool word2vec docs/tutorial.md --run "$$work" -q; $(BIN)/embedtool syngcn --parses --run "$$work" -q
+	PYTHONDONTWRITEBYTECODE= $(BIN)/embedtool $* $(KERNELS_$*) --run "$$work" -q
+
+results: install
+	$(BIN)/python docs/reproduce.py $(DATA) $(TABLES)
 
 # A wheel and the git URL of HEAD, each in a new environment outside the checkout, must run the demo.
 check-install: install

@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import json
 import os
 import socket
@@ -16,6 +17,8 @@ settings.register_profile("quick", max_examples=60, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # as the command does, before a test imports torch
+os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")  # pytest fills the cores, so a test of threads names them
+gc.set_threshold(100_000)  # with torch and its kin loaded, a full collection takes a second
 
 _MIRROR = os.environ.get("EMBEDTOOL_DATA")
 

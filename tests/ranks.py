@@ -4,6 +4,7 @@ It runs the command, and leaves what it read and its last weights in rank-N.npz.
 Rank VICTIM kills itself as it ends round CUE, unless torchrun has restarted it.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -41,6 +42,7 @@ def training(*arguments, train=trainer._train):
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)
     victim, cue, *arguments = sys.argv[1:]
     ConlluReader.read, Exchange.settle, trainer._train = reading, settling, training
     checkpoint._is_due = lambda *_: True

@@ -14,7 +14,7 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 from helpers import ROOT, write
 
-from embedtool import Run, Vectors
+from embedtool import Run, Vectors, __version__
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 STAGES = ["word2vec", "syngcn", "semgcn"]
@@ -24,29 +24,34 @@ INSTALLING = re.compile(r"^(make|source|pip) .*\n", re.M)
 
 
 @pytest.fixture
-def follow(cli, capsys):
+def follow(cli, capsys, monkeypatch):
     """Runs a page's blocks in order, less the lines that install, and returns what they print.
 
-    Only the first `embedtool` command is left to the shell, since a new process takes seconds to start.
+    embedtool's commands run in this process, since a new one takes seconds to start.
     """
+    monkeypatch.setattr("embedtool.graphs.syngcn.epochs._FEWEST_BATCHES", 10)
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
     def run(page):
-        printed, commands = "", 0
+        printed = ""
         for language, code in BLOCK.findall((ROOT / page).read_text()):
             if language == "python":
                 exec(code, {})
                 printed += capsys.readouterr().out
                 continue
             for part in COMMAND.split(INSTALLING.sub("", code.replace("\\\n", ""))):
-                commands += part.startswith("embedtool")
-                if part.startswith("embedtool") and commands > 1:
+                if part.startswith("embedtool"):
                     printed += cli("", *shlex.split(part, comments=True)[1:]).out
                 elif part.strip():
                     printed += subprocess.check_output(["bash", "-ec", part], env=env, text=True)
         return printed
 
     return run
+
+
+def test_the_command_is_installed():
+    shown = subprocess.check_output([Path(sys.executable).with_name("embedtool"), "--version"], text=True)
+    assert shown.split() == ["embedtool", __version__]
 
 
 @pytest.fixture

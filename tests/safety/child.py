@@ -3,6 +3,7 @@
 It signals itself at the first message that holds CUE. The two caps are bytes, or 0 for none.
 """
 
+import gc
 import logging
 import os
 import resource
@@ -20,6 +21,7 @@ class Stopper(logging.Handler):
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits that it is ignored
     number, cue, memory, file_size, *arguments = sys.argv[1:]
     for kind, cap in ((resource.RLIMIT_AS, int(memory)), (resource.RLIMIT_FSIZE, int(file_size))):

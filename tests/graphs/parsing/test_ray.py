@@ -68,7 +68,7 @@ def busy_workers(head):
 
 
 def test_a_lost_workers_shard_is_redone(cli, cluster):
-    arguments = ["parse", str(write("text", toy_text(30_000))), "--shard-size", "5000"]
+    arguments = ["parse", str(write("text", toy_text(15_000))), "--shard-size", "4000"]
     alone = cli("", *arguments, "-o", "alone", "--threads", "1", "--json").json
     with start(cluster, [*arguments, "-o", "cluster", "--json"]) as job:
         wait_for(Path("cluster/part-000002.conllu").exists, job)

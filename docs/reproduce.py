@@ -1,0 +1,277 @@
+"""Print the tables of results.md from their data: python docs/reproduce.py DATA [TABLE...]
+
+Each command is run once for each state of the source, and its result is kept in DATA/work. So tables share
+their runs, and the same call resumes. A table is a function that returns its rows, the header first.
+"""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from embedtool.graphs.parsing.fast.examples import make_examples
+from embedtool.graphs.parsing.fast.model import ENGLISH, Model
+from embedtool.graphs.parsing.fast.training import agreement
+from embedtool.graphs.parsing.fast.treebank import read_treebank
+from embedtool.runs.recipe import digest, recipe
+
+Rows = list[list[str]]
+
+ROOT = Path(__file__).resolve().parent.parent
+SOURCE = digest([sorted((ROOT / folder).rglob("*.py")) for folder in ("embedtool", "graphs", "eval")])
+SEEDS = (1, 2, 3)
+RATED = ["ws353s", "ws353r", "simlex", "rw", "men", "simverb"]
+EIGHT, TEN = [*RATED, "msr", "google"], [*RATED, "ap", "bless", "msr", "google"]
+BIO = [f"bio/{name}.txt" for name in ("UMNSRS-sim", "UMNSRS-rel", "Bio-SimLex", "Bio-SimVerb")]
+HELD_OUT = f"semgcn --hold-out {','.join(RATED)}"
+ESSAYS = "essays/{0}_Level/train.dat --dev essays/{0}_Level/dev.dat"
+BASE = "--no-characters --no-crf --no-position --no-sentences --no-repeats --adversarial 0 --epochs 20"
+TAGGER_SCORES = {"Macro-F1": "macro_f1", "Component F1": "component_f1_exact", "Half": "component_f1_half"}
+
+
+def run(command: str, start: Path | None = None, seed: int | None = None) -> Path:
+    """A folder with `command`'s JSON. It begins as a copy of `start`, and {} in the command stands for it."""
+    command += f" --seed {seed}" if seed else ""
+    folder = Path("work", recipe(SOURCE, command, str(start)))
+    if not (folder / "result.json").exists():
+        if start and not folder.exists():
+            shutil.copytree(
+                start, folder, ignore=shutil.ignore_patterns("result.json"), copy_function=os.link
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        print(f"embedtool {command}", file=sys.stderr)
+        arguments = [sys.executable, "-m", "embedtool", *command.replace("{}", str(folder)).split()]
+        (folder / "result.json").write_bytes(subprocess.check_output([*arguments, "--json", "-q"]))
+    return folder
+
+
+def result(folder: Path) -> Any:
+    return json.loads((folder / "result.json").read_bytes())
+
+
+def stage(command: str, start: Path | None = None, seed: int = 1) -> Path:
+    return run(f"{command} --run {{}}{'' if '--threads' in command else ' --threads 2'}", start, seed)
+
+
+def word2vec(seed: int = 1, flags: str = "") -> Path:
+    return stage(f"word2vec wiki.tok.txt --tokenized {flags}".strip(), None, seed)
+
+
+def syngcn(seed: int = 1, flags: str = "") -> Path:
+    return stage(f"syngcn --parses parses {flags}".strip(), word2vec(seed), seed)
+
+
+def scores(folder: Path, suites: Sequence[str], key: str = "score") -> list[float]:
+    """Those of the folder's last stage."""
+    last = result(folder)["file"].partition("-")[0]
+    command = f"eval {last} --run {folder} --oov skip --analogy-vocab 30000 --suite {','.join(suites)}"
+    return [each[key] or 0 for each in result(run(command))["results"]]
+
+
+def cell(values: Sequence[float]) -> str:
+    spread = f" ±{100 * statistics.stdev(values):.1f}" if values[1:] else ""
+    return f"{100 * statistics.fmean(values):.1f}{spread}"
+
+
+def scored(suites: Sequence[str], rows: dict[str, list[Path]], with_mean: bool = False) -> Rows:
+    """A row for each list of runs, which differ in their seeds."""
+    table = [["", *(Path(suite).stem for suite in suites), *["Mean"] * with_mean]]
+    for name, folders in rows.items():
+        found = [scores(folder, suites) for folder in folders]
+        columns = [*zip(*found, strict=True), *[list(map(statistics.fmean, found))] * with_mean]
+        table.append([name, *map(cell, columns)])
+    return table
+
+
+def stages() -> Rows:
+    rows = {"word2vec": list(map(word2vec, SEEDS)), "SynGCN": list(map(syngcn, SEEDS))}
+    for name, flags in (("Retrofitting", " --method retrofit"), ("SemGCN", "")):
+        rows[name] = [stage(HELD_OUT + flags, syngcn(seed), seed) for seed in SEEDS]
+    return scored(TEN, rows)
+
+
+def losses() -> Rows:
+    runs = {"word2vec": word2vec(), "SynGCN": syngcn(), "SemGCN": stage("semgcn", syngcn())}
+    rows = [["", "Epochs", "First", "Second", "Last"]]
+    for name, folder in runs.items():
+        found = result(folder)["losses"]
+        rows.append([name, str(len(found)), *(f"{found[epoch]:.3f}" for epoch in (0, 1, -1))])
+    return rows
+
+
+def wordnet() -> Rows:
+    folder = stage("semgcn", syngcn())
+    keys = {"All pairs": "score", "Share that are edges": "graph_share", "The others": "score_outside_graph"}
+    return [
+        ["", *RATED],
+        *([name, *(cell([x]) for x in scores(folder, RATED, key))] for name, key in keys.items()),
+    ]
+
+
+def gensim() -> Rows:
+    start = word2vec(flags="--engine gensim -o {}/vectors.bin")
+    refined = stage(f"syngcn --parses parses --init {start}/vectors.bin")
+    rows = {"gensim": [start], "SynGCN": [refined], "SemGCN": [stage(f"{HELD_OUT} {start}/vectors.bin")]}
+    return scored(["simlex", "simverb", "men", "msr"], rows)
+
+
+def syngcn_ablations() -> Rows:
+    variants = ["", "--no-gates", "--shared-weights", "--init random", "--form-weight 0"]
+    return scored(TEN, {flags or "Default": [syngcn(1, flags)] for flags in variants})
+
+
+def semgcn_ablations() -> Rows:
+    relations = ["synonym", "antonym", "synonym,antonym", "hypernym,hyponym"]
+    variants = ["", "--no-gates", "--shared-weights", "--no-self-loop", "--no-spread"]
+    variants += [*(f"--relations {each}" for each in relations), "--preset paper"]
+    rows = {flags or "Default": [stage(f"{HELD_OUT} {flags}".strip(), syngcn())] for flags in variants}
+    return scored(TEN, {"The start": [syngcn()], **rows})
+
+
+def _by_parser(text: str, spacy: Path) -> dict[str, list[Path]]:
+    starts = {seed: stage(f"word2vec {text}", None, seed) for seed in SEEDS}
+    rows = {"word2vec": list(starts.values())}
+    for name, parses in (("spaCy's parses", spacy), ("the fast parser's", stage(f"parse {text}") / "parses")):
+        rows[f"SynGCN on {name}"] = [stage(f"syngcn --parses {parses}", starts[seed], seed) for seed in SEEDS]
+    return rows
+
+
+def parsers() -> Rows:
+    return scored(EIGHT, _by_parser("wiki.txt", Path("parses")), with_mean=True)
+
+
+def trials() -> Rows:
+    return scored(BIO, _by_parser("trials.txt", stage("parse trials.txt --parser spacy") / "parses"))
+
+
+def trees() -> Rows:
+    english = Model.load(ENGLISH).about["agreement"]
+    treebank = stage("parse trials.txt --tokenized --treebank ud/en_ewt-ud-train.conllu")
+    test = make_examples(read_treebank(Path("ud/en_ewt-ud-test.conllu")), tokenized=True)
+    french = stage("parse novels --lang fr --teacher spacy --model fr_core_news_md")
+    found = {
+        "English, on Wikipedia": english["wiki"],
+        "English, on trial reports": english["trials"],
+        "EWT": agreement(Model.load(treebank / "parses/fast-parser.npz"), test),
+        "French": result(french)["learnt"]["agreement"],
+    }
+    rows = [
+        [name, f"{each['tokens']:,}", cell([each["uas"]]), cell([each["las"]])]
+        for name, each in found.items()
+    ]
+    return [["", "Tokens", "UAS", "LAS"], *rows]
+
+
+def _compared(data: str, vectors: str, flags: str, columns: dict[str, str] = TAGGER_SCORES) -> Rows:
+    command = f"tagger compare {data} --vectors {vectors} {flags} --threads 1 -o {{}}/comparison --run {{}}"
+    found = result(run(command, stage("semgcn", syngcn())))["results"]
+    rows = [[row["name"], *(cell(row["test"][key]["values"]) for key in columns.values())] for row in found]
+    return [["", *columns], *rows]
+
+
+def _on_essays(vectors: str, flags: str = "") -> Rows:
+    return _compared(f"{ESSAYS.format('Essay')} --test essays/Essay_Level/test.dat", vectors, flags)
+
+
+def tagger() -> Rows:
+    return _on_essays("syngcn")
+
+
+def attention() -> Rows:
+    varied = "--vary attention=none,word,context --vary activation=sigmoid,linear,tanh,relu,softmax"
+    return _on_essays("syngcn", f"{BASE} {varied}")
+
+
+def tagger_inputs() -> Rows:
+    encoded = _on_essays("none,syngcn", f"{BASE} --contextual sentence-transformers/all-MiniLM-L6-v2")
+    rows = [[f"Encoder and {name}", *cells] for name, *cells in encoded[1:]]
+    return _on_essays("random,word2vec,syngcn,semgcn", BASE) + rows
+
+
+def speech() -> Rows:
+    data = "ud/en_ewt-ud-dev.conllu --test ud/en_ewt-ud-test.conllu"
+    flags = "--no-sentences --no-repeats --adversarial 0 --epochs 15"
+    return _compared(data, "random,word2vec,syngcn,semgcn", flags, {"Accuracy": "accuracy"})
+
+
+def _crossval(flags: str = "") -> Any:
+    return result(run(f"pairs crossval ecpe {flags} --threads 1 -o {{}}"))
+
+
+def emotions() -> Rows:
+    means = _crossval()["mean"].items()
+    return [
+        ["", "Precision", "Recall", "F1"],
+        *([name, *(cell([x]) for x in mean.values())] for name, mean in means),
+    ]
+
+
+def pair_ablations() -> Rows:
+    variants = ["", *(f"--graph-layers {count}" for count in (0, 1, 3))]
+    rows = [["", "Fold 1", "Fold 2", "Fold 3", "Mean"]]
+    for flags in [*variants, "--positions plain", "--positions none", "--no-clause-losses"]:
+        found = [
+            fold["test"]["pair"]["f1"] for fold in _crossval(f"--only 1,2,3 --epochs 5 {flags}")["folds"]
+        ]
+        rows.append([flags or "Default", *(cell([x]) for x in [*found, statistics.fmean(found)])])
+    return rows
+
+
+def _model(kind: str, level: str) -> Path:
+    command = (
+        f"{kind} train {ESSAYS.format(level)} --vectors syngcn --run {syngcn()} --threads 1 -o {{}}/model"
+    )
+    return run(command) / "model"
+
+
+def _score(kind: str, model: Path, level: str, flags: str = "") -> Any:
+    test = f"essays/{level}_Level/test.dat"
+    return result(
+        run(f"{kind} score {test} {run(f'{kind} predict {model} {test} {flags} -o {{}}/out.dat')}/out.dat")
+    )
+
+
+def links() -> Rows:
+    found = [_score("pairs", _model("pairs", level), level) for level in ("Paragraph", "Essay")]
+    rules = [[rule, *(cell([x["baselines"][rule]["f1"]]) for x in found)] for rule in found[0]["baselines"]]
+    return [["", "Paragraphs", "Essays"], ["The ranker", *(cell([x["pair"]["f1"]]) for x in found)], *rules]
+
+
+def relations() -> Rows:
+    ranker = _model("pairs", "Essay")
+    found = {
+        "Our tagger and ranker": _score("tagger", _model("tagger", "Essay"), "Essay", f"--links {ranker}"),
+        "Our ranker on gold components": _score("pairs", ranker, "Essay"),
+    }
+    rows = [[name, *(cell([x["f1"]]) for x in each["relation_f1"].values())] for name, each in found.items()]
+    return [["Relation F1", "Exact", "Half"], *rows]
+
+
+_ALL: list[Callable[[], Rows]] = [stages, losses, wordnet, gensim, syngcn_ablations, semgcn_ablations]
+_ALL += [parsers, trials, trees, tagger, attention, tagger_inputs, speech]
+_ALL += [emotions, pair_ablations, links, relations]
+TABLES = {table.__name__: table for table in _ALL}
+
+
+def markdown(rows: Rows) -> Iterable[str]:
+    return (f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
+
+
+def main(data: str = "", *names: str) -> None:
+    if not (data and Path(data).is_dir()) or not set(names) <= set(TABLES):
+        sys.exit(f"Give the folder of the data, and then any of these tables: {' '.join(TABLES)}")
+    os.chdir(data)
+    for name in names or TABLES:
+        try:
+            print(f"`{name}`", "", *markdown(TABLES[name]()), "", sep="\n", flush=True)
+        except subprocess.CalledProcessError:
+            sys.exit(f"The table `{name}` could not be made. docs/results.md lists the data that it needs.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
