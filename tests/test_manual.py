@@ -1,5 +1,6 @@
 """The manual's examples run as they are printed, and its links lead somewhere."""
 
+import inspect
 import json
 import os
 import re
@@ -14,6 +15,7 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 from helpers import ROOT, write
 
+import embedtool
 from embedtool import Run, Vectors, __version__
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -108,3 +110,24 @@ def test_links_lead_to_files_and_headings(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", BLOCK.sub("", target.read_text()), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+@pytest.mark.parametrize("name", [name for name in embedtool.__all__ if name.islower()])
+def test_each_parameter_of_a_function_is_described(name):
+    page, parameters = (
+        (ROOT / "docs/api.md").read_text(),
+        inspect.signature(getattr(embedtool, name)).parameters,
+    )
+    signature, text = re.search(rf"^### `{name}\((.*?)\)`(.*?)^#", page, re.M | re.S).groups()
+    assert re.findall(r"\w+", signature) == list(parameters)
+    described = re.findall(r"\w+", " ".join(re.findall(r"^- (`.*?`):", text, re.M)))
+    assert set(described) == set(parameters) - {"run", "settings", "encoding", "ignore_header_count"}
+
+
+def test_every_table_of_the_results_can_be_asked_for():
+    done = subprocess.run(
+        [sys.executable, ROOT / "docs/reproduce.py"], capture_output=True, text=True, check=False
+    )
+    names, page = done.stderr.partition(": ")[2].split(), (ROOT / "docs/results.md").read_text()
+    assert len(names) > 10
+    assert [name for name in names if f"`{name}`" not in page.partition("## Reproducing")[0]] == []

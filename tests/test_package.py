@@ -1,6 +1,7 @@
 import configparser
 import subprocess
 import sys
+from collections import Counter
 
 from helpers import ROOT
 
@@ -19,6 +20,15 @@ def test_setup_cfg_lists_every_package():
         ".".join(("embedtool", *folder.parts[folder.parts[0] == "embedtool" :])) for folder in folders
     }
     assert set(config["options"]["packages"].split()) == expected
+
+
+def test_no_folder_is_crowded():
+    for top in ("embedtool", "eval", "graphs"):
+        folders = Counter(
+            path.parent for path in (ROOT / top).rglob("*.*") if "__pycache__" not in path.parts
+        )
+        assert [folder for folder, files in folders.items() if files > 15] == []
+    assert len(list((ROOT / "embedtool").glob("[!_]*.py"))) <= 5
 
 
 def test_every_public_name_exists():

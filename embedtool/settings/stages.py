@@ -221,7 +221,7 @@ class SemGCNSettings(SuiteSettings):
     )
     anchor: float = option(6.0, "how firmly the attract loss holds each word to its start")
     epochs: int = option(4, "passes over the graph's words", low=1, high=100_000)
-    learning_rate: float = option(0.002, "first rate of Adam, which falls linearly", low=1e-9)
+    learning_rate: float = option(0.002, "first rate of the word vectors, which falls linearly", low=1e-9)
     gates: bool = option(True, "let each edge's gate discount it")
     shared_weights: bool = option(False, "one set of weights for all relations")
     self_loop: bool = option(True, "give each word an edge to itself")
