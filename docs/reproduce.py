@@ -5,6 +5,7 @@ their runs, and the same call resumes. A table is a function that returns its ro
 """
 
 import json
+import math
 import os
 import shutil
 import statistics
@@ -69,8 +70,9 @@ def syngcn(seed: int = 1, flags: str = "") -> Path:
 def scores(folder: Path, suites: Sequence[str], key: str = "score") -> list[float]:
     """Those of the folder's last stage."""
     last = result(folder)["file"].partition("-")[0]
-    command = f"eval {last} --run {folder} --oov skip --analogy-vocab 30000 --suite {','.join(suites)}"
-    return [each[key] or 0 for each in result(run(command))["results"]]
+    command = f"eval {last} --run {folder} --oov skip --suite {','.join(suites)}"
+    command += " --analogy-vocab 30000" * ("msr" in suites)
+    return [math.nan if each[key] is None else each[key] for each in result(run(command))["results"]]
 
 
 def cell(values: Sequence[float]) -> str:

@@ -3,6 +3,7 @@ import gc
 import json
 import os
 import socket
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from helpers import toy_conllu, toy_text, write
 from hypothesis import settings
 
 from embedtool.cli import main
+from embedtool.graphs.lexicons.wordnet import WordNet
 from embedtool.graphs.parsing import worker
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
@@ -19,6 +21,7 @@ settings.load_profile("quick")
 os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # as the command does, before a test imports torch
 os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")  # pytest fills the cores, so a test of threads names them
 gc.set_threshold(100_000)  # with torch and its kin loaded, a full collection takes a second
+WordNet.bundled = cache(WordNet.bundled)  # half a second for each of some fifty tests
 
 _MIRROR = os.environ.get("EMBEDTOOL_DATA")
 
