@@ -97,6 +97,18 @@ def stages() -> Rows:
     return scored(TEN, rows)
 
 
+def threads() -> Rows:
+    counts = (2, 8, 32, 64)
+    starts = {count: word2vec(flags=f"--threads {count}") for count in counts}
+    refined = {count: stage(f"syngcn --parses parses --threads {count}", starts[count]) for count in counts}
+    rows = {
+        f"{name}, {count} threads": [runs[count]]
+        for name, runs in (("word2vec", starts), ("SynGCN", refined))
+        for count in counts
+    }
+    return scored(EIGHT, rows, with_mean=True)
+
+
 def losses() -> Rows:
     runs = {"word2vec": word2vec(), "SynGCN": syngcn(), "SemGCN": stage("semgcn", syngcn())}
     rows = [["", "Epochs", "First", "Second", "Last"]]
@@ -254,7 +266,15 @@ def relations() -> Rows:
     return [["Relation F1", "Exact", "Half"], *rows]
 
 
-_ALL: list[Callable[[], Rows]] = [stages, losses, wordnet, gensim, syngcn_ablations, semgcn_ablations]
+_ALL: list[Callable[[], Rows]] = [
+    stages,
+    threads,
+    losses,
+    wordnet,
+    gensim,
+    syngcn_ablations,
+    semgcn_ablations,
+]
 _ALL += [parsers, trials, trees, tagger, attention, tagger_inputs, speech]
 _ALL += [emotions, pair_ablations, links, relations]
 TABLES = {table.__name__: table for table in _ALL}

@@ -6,7 +6,7 @@ from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 
 _RANGE = 1 << 32
-_SMALLEST_PART = 2_000
+_FEWEST_TO_HALVE = 4_000
 
 
 def keep_thresholds(counts: Array, sample: float) -> Array:
@@ -35,14 +35,15 @@ def negative_tables(counts: Array, parts: int) -> list[Array]:
 
 
 class NegativeSource:
-    """Gives each thread its own part of the vocabulary to draw negatives from.
+    """Lets threads draw their negatives from two halves of the vocabulary.
 
     Negatives are most of the rows that training writes, and moving a row between two cores' caches
-    costs more than updating it. A thread that gets ahead helps with the part that is furthest behind.
+    costs more than updating it. More parts would spare more cores that cost, but the vectors get worse
+    as a job's negatives come from fewer words. A thread that gets ahead helps with the other half.
     """
 
     def __init__(self, counts: Array, threads: int) -> None:
-        self._tables = negative_tables(counts, threads if len(counts) >= _SMALLEST_PART * threads else 1)
+        self._tables = negative_tables(counts, 2 if threads > 1 and len(counts) >= _FEWEST_TO_HALVE else 1)
         self._uses = [0] * len(self._tables)
 
     def draw(self, count: int, seed: int, thread: int) -> Array:
