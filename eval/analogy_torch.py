@@ -5,11 +5,12 @@ import torch
 from torch.nn import functional
 
 from embedtool.compute.arrays import Array
-from embedtool.neural.devices import moved, prefetched, torch_device
+from embedtool.neural.devices import explaining_memory, moved, prefetched, torch_device
 
 _SCORES = 1 << 24  # questions × candidates at a time
 
 
+@explaining_memory()
 def search_on_device(
     queries: Array, slots: Array, given: Array, matrix: Array, variants: Array, epsilon: float, name: str
 ) -> Array:

@@ -61,6 +61,8 @@ def compare(
     overlaps = {name: graph.overlap(benchmark) for name, graph in graphs.items()}
     # Every set is scored outside all the graphs, so that those scores can be compared too.
     inside = np.asarray(np.any(list(overlaps.values()), axis=0))
+    known = {name: _known_items(benchmark, lookups[name], settings) for name in overlaps}
+    shares = {name: float(overlaps[name][mask].sum() / max(mask.sum(), 1)) for name, mask in known.items()}
     scores = []
     for name, outcome in outcomes.items():
         outside = score(benchmark.subset(~inside), lookups[name], settings) if inside.any() else outcome
@@ -78,7 +80,7 @@ def compare(
                 oov=settings.oov,
                 common_score=common[name].score if common else None,
                 common_items=common[name].covered if common else None,
-                graph_share=float(overlaps[name].mean()) if name in overlaps else None,
+                graph_share=shares.get(name),
                 score_outside_graph=outside.score if graphs else None,
                 details=outcome.details,
             )

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from embedtool.errors import EmbedtoolError, line_error, quoted
@@ -37,8 +38,9 @@ def _guess_task(path: Path, lines: Lines) -> str:
     rows = tables.without_index(split_rows(path, lines, 2), 2)
     triples = split_rows(path, lines, 3)
     rated = sum(any(map(is_number, row.cells[2:])) for row in triples)
+    unrated = sum(len(row.cells) > 2 and all(map(tables.is_missing, row.cells[2:])) for row in triples)
     [(width, _)] = Counter(len(row.cells) for row in rows).most_common(1)
-    if 2 * rated >= len(rows) or _scores_lead(triples):
+    if 2 * rated >= max(len(rows) - unrated, 1) or _scores_lead(triples):
         return "similarity"
     if width == 3 and read_table(path, lines, 2, "class").header:
         return "categorization"
@@ -61,16 +63,25 @@ def _scores_lead(rows: list[Row]) -> bool:
 def _read_similarity(path: Path, name: str, rows: list[Row], score_column: str | None) -> Benchmark:
     if not any(is_number(cell) for row in rows for cell in row.cells[2:]):
         raise line_error(path, rows[-1].line, "expected two words and a score, and no row has them.")
-    header, data = tables.split_rated(rows)
+    header, data = tables.without_empty_columns(path, tables.split_rated(rows))
     width = max(len(row.cells) for row in data)
     table = [row.cells + [""] * (width - len(row.cells)) for row in data]
     columns = list(zip(*table, strict=True))
-    numeric = [i for i, cells in enumerate(columns) if 2 * sum(map(is_number, cells)) > len(data)]
+    numeric = [i for i, cells in enumerate(columns) if _are_numbers(cells)]
     words = [i for i in range(width) if i not in numeric and any(columns[i])][:2]
     if len(words) < 2:
         raise line_error(path, data[0].line, "expected two words and a score.")
     score = _score_column(path, [i for i in numeric if i > words[1]], header, score_column)
-    for row, cells in zip(data, table, strict=True):
+    unrated = [row.line for row, cells in zip(data, table, strict=True) if tables.is_missing(cells[score])]
+    if unrated:
+        log.warning(
+            f"{path}: passed over {len(unrated):,} pairs with no rating, the first at line {unrated[0]}."
+        )
+    rated = [
+        (row, cells) for row, cells in zip(data, table, strict=True) if not tables.is_missing(cells[score])
+    ]
+    table = [cells for _, cells in rated]
+    for row, cells in rated:
         if not (cells[words[0]] and cells[words[1]] and is_number(cells[score])):
             found = quoted(" | ".join(row.cells))
             raise line_error(
@@ -81,6 +92,11 @@ def _read_similarity(path: Path, name: str, rows: list[Row], score_column: str |
         pairs = [(first_word[:-2], second_word[:-2]) for first_word, second_word in pairs]
     ratings = [tables.number(cells[score]) or 0.0 for cells in table]
     return Benchmark(name, "similarity", pairs, ratings=ratings)
+
+
+def _are_numbers(cells: Sequence[str]) -> bool:
+    given = [cell for cell in cells if not tables.is_missing(cell)]
+    return 2 * sum(map(is_number, given)) > len(given)
 
 
 def _score_column(path: Path, candidates: list[int], header: list[str], wanted: str | None) -> int:
@@ -111,6 +127,8 @@ def _score_column(path: Path, candidates: list[int], header: list[str], wanted: 
 def _read_categories(path: Path, name: str, table: Table) -> Benchmark:
     rows = table.rows
     if table.header:
+        if not (table.columns("class") and table.columns("entry")):
+            raise EmbedtoolError(f"{path} has a header, but no words with classes below it. Fill them in.")
         class_column, word_column = table.columns("class")[0], table.columns("entry")[0]
     else:
         class_column = _class_column(path, rows)

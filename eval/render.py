@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from embedtool.eval.results import Evaluation, Score
-from embedtool.io.terminal import printable, table
+from embedtool.eval.statistics import RESAMPLES
+from embedtool.io.terminal import p_value, printable, table
 
 _RULES = {
     "skip": "items with an unknown word are skipped",
@@ -72,7 +73,7 @@ def tables(evaluation: Evaluation, sections: bool = False) -> list[Table]:
         ),
         _differences(evaluation),
         grid(
-            "Score on the items that were no edge of the lexicon (share that were)",
+            "Score on the items that were no edge of the lexicon (share of the covered that were)",
             lambda s: (
                 points(s.score_outside_graph) + ("" if s.graph_share is None else f" ({s.graph_share:.1%})")
             ),
@@ -97,9 +98,7 @@ def _differences(evaluation: Evaluation) -> Table:
     rows = [["suite", *dict.fromkeys(f"{c.second} vs {c.first}" for c in evaluation.comparisons)]]
     for suite, comparisons in groupby(evaluation.comparisons, lambda comparison: comparison.suite):
         cells = [
-            points(c.difference, "+")
-            + _interval(c.low, c.high, "+")
-            + ("" if math.isnan(c.p_value) else f" p={max(c.p_value, 0.001):.3f}")
+            points(c.difference, "+") + _interval(c.low, c.high, "+") + p_value(c.p_value, 2 / RESAMPLES, 3)
             for c in comparisons
         ]
         rows.append([suite, *cells])

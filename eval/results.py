@@ -20,7 +20,7 @@ class Score:
     oov: str
     common_score: float | None = None  # on the items that every set of vectors covers
     common_items: int | None = None
-    graph_share: float | None = None  # of the items that were edges of this set's lexicon
+    graph_share: float | None = None  # of the covered items that were edges of this set's lexicon
     score_outside_graph: float | None = None
     details: dict[str, Any] = field(default_factory=dict)  # what only this task has, such as `sections`
 

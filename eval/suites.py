@@ -92,3 +92,8 @@ def resolve_names(names: Iterable[str]) -> list[Suite | Path]:
                 f"{quoted(name, 200)} is neither a suite nor a file. {hint}See `embedtool eval --list`."
             )
     return list(dict.fromkeys(found))
+
+
+def suite_files(names: Iterable[str]) -> list[Path]:
+    """The user's own among them."""
+    return [source for source in resolve_names(names) if isinstance(source, Path)]

@@ -8,7 +8,8 @@ from embedtool.annotations import outputs
 from embedtool.annotations.document import Document
 from embedtool.annotations.inputs import COLUMN_SUFFIXES, Untagged, column_to_fill
 from embedtool.annotations.page import to_html
-from embedtool.io.files import check_not_input, check_writable, format_suffix, write_text
+from embedtool.io.files import format_suffix, write_text
+from embedtool.io.guard import check_outputs
 from embedtool.settings.tasks import TagFileSettings
 
 _BY_SUFFIX = {
@@ -36,10 +37,9 @@ class Destination:
     def __init__(self, found: Untagged, path: Path, format: str | None, models: Sequence[object]) -> None:
         self._tables, self._path = found.tables, path
         self.format = format or _BY_SUFFIX.get(format_suffix(path), _BY_INPUT[found.format])
-        if self.format != "brat":
-            check_writable(path)
         self._paths = outputs.brat_outputs(found.documents, path) if self.format == "brat" else [path]
-        check_not_input(self._paths, [*found.files, *models])
+        is_new_folder = self.format == "brat" and not self._paths[0].parent.exists()
+        check_outputs([] if is_new_folder else self._paths, found.files, models)
 
     def write(self, documents: Sequence[Document], style: Style, settings: TagFileSettings) -> None:
         if self.format == "brat":

@@ -46,7 +46,10 @@ def read_untagged(
 
 
 def _are_labels(cells: Sequence[str], tags: Collection[str]) -> bool:
-    return 2 * sum(cell in tags or cell == "_" or bool(parse_label(cell)) for cell in cells) > len(cells)
+    return 2 * sum(
+        cell in tags or cell == "_" or ((len(cell) != 1 or cell in "BIO") and bool(parse_label(cell)))
+        for cell in cells
+    ) > len(cells)
 
 
 def has_columns(path: Path, tags: Collection[str], settings: TagFileSettings) -> bool:

@@ -10,8 +10,10 @@ from embedtool.annotations.labels import (
     BIO,
     IOB1,
     PLAIN,
+    UNTYPED,
     Label,
     find_spans,
+    is_untyped,
     marks_spans,
     openings,
     parse_label,
@@ -31,6 +33,7 @@ class Labelled:
     name: str
     documents: list[Document]
     scheme: str
+    layout: str = "brat"  # how it was read, for a message
 
 
 def brat_files(paths: Paths) -> list[Path]:
@@ -43,22 +46,25 @@ def read_labelled(paths: Paths, settings: TagFileSettings, *, like: str | None =
         return Labelled(name_files(files), [read_brat(path, settings.encoding) for path in files], BIO)
     tables = [read_columns(path, settings) for path in find_files(paths)]
     name = name_files([table.path for table in tables])
-    has_spans = marks_spans(table.label(row) for table in tables for rows in table.sequences for row in rows)
+    labels = [table.label(row) for table in tables for rows in table.sequences for row in rows]
+    has_spans = marks_spans(labels)
     for table in tables:
-        _check_labels(table, has_spans if like is None else like != PLAIN)
+        _check_labels(table, has_spans if like is None else like != PLAIN, is_untyped(labels))
+    first = tables[0]
+    layout = f"columns (tokens in {first.token_column + 1}, labels in {(first.label_column or 0) + 1})"
     if like == PLAIN or (like is None and not has_spans):
         documents = [
             replace(document, tags=[table.label(row) for row in rows])
             for table in tables
             for document, rows in zip(table.documents(), table.sequences, strict=True)
         ]
-        return Labelled(name, documents, PLAIN)
+        return Labelled(name, documents, PLAIN, layout)
     read = [_span_documents(table, like != BIO) for table in tables]
     scheme = IOB1 if any(is_iob1 for _, is_iob1 in read) else BIO
-    return Labelled(name, [document for documents, _ in read for document in documents], scheme)
+    return Labelled(name, [document for documents, _ in read for document in documents], scheme, layout)
 
 
-def _check_labels(table: ColumnFile, has_spans: bool) -> None:
+def _check_labels(table: ColumnFile, has_spans: bool, are_bare: bool) -> None:
     if table.label_column is None:
         raise EmbedtoolError(
             f"{table.path}, line {table.sequences[0][0].line}: there is no column of labels. Each line "
@@ -70,12 +76,16 @@ def _check_labels(table: ColumnFile, has_spans: bool) -> None:
         if not label:
             cause = "the label is missing" if len(row.cells) < table.width else "there is a column too many"
             problems.append(f"line {row.line}: {cause} ({len(row.cells)} columns, not {table.width})")
-        elif has_spans and not parse_label(label):
+        elif has_spans and not ((found := parse_label(label)) and (are_bare or found.type != UNTYPED)):
             problems.append(f"line {row.line}: the label {quoted(label)} is not O, B-TYPE or I-TYPE")
     if problems:
         more = f"; and {len(problems) - _PROBLEMS_SHOWN:,} more" if len(problems) > _PROBLEMS_SHOWN else ""
         shown = "; ".join(problems[:_PROBLEMS_SHOWN])
         raise EmbedtoolError(f"{table.path}, {shown}{more}. Correct the file, or see --label-column.")
+    if 2 * sum(row.cells[table.token_column] == "_" for row in rows) > len(rows):
+        raise EmbedtoolError(
+            f"{table.path} has `_` for most words. Put its text back, or see --token-column."
+        )
     if all(table.label(row) == "_" for row in rows):
         raise EmbedtoolError(
             f"{table.path}: column {table.label_column + 1} holds only `_`. "

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 OUTSIDE = "O"
 PLAIN, BIO, IOB1 = "plain", "BIO", "IOB1"
+UNTYPED = "untyped"  # the type of a span whose tags are a bare B and I
 _PREFIXES = {"B": "B", "S": "B", "U": "B", "I": "I", "E": "I", "L": "I"}
 _LABEL = re.compile(r"([BIESUL])-(\S+?)(?::(-?\d{1,9}):(\w+))?(?::(For|Against|Support|Attack))?")
 
@@ -31,21 +32,32 @@ class Label(NamedTuple):
 
     @property
     def tag(self) -> str:
-        return f"{self.prefix}-{self.type}" if self.type else OUTSIDE
+        return self.prefix if self.type in ("", UNTYPED) else f"{self.prefix}-{self.type}"
 
 
 def parse_label(text: str) -> Label | None:
-    """`O`, `B-Claim:For`, `I-Premise:-1:Support` and the like. Anything else gives None."""
+    """`O`, `B`, `B-Claim:For`, `I-Premise:-1:Support` and the like. Anything else gives None."""
     if match := _LABEL.fullmatch(text):
         return Label(_PREFIXES[match[1]], match[2], match[4] or match[5], int(match[3]) if match[3] else None)
+    if text in _PREFIXES:
+        return Label(_PREFIXES[text], UNTYPED)
     return Label(OUTSIDE) if text == OUTSIDE else None
 
 
-def marks_spans(labels: Iterable[str]) -> bool:
+def is_untyped(labels: Sequence[str]) -> bool:
+    """Whether they are B, I and O with no type. Such letters are also among other sets of tags."""
+    used = set(labels)
+    is_bare = 10 * sum(label in _PREFIXES or label == OUTSIDE for label in labels) > 9 * len(labels)
+    has_types = any(map(_LABEL.fullmatch, used))
+    return is_bare and not has_types and len(used & {"B", "I", OUTSIDE}) > 1
+
+
+def marks_spans(labels: Sequence[str]) -> bool:
     """Whether labels are meant as B, I and O, even if some are mistyped."""
-    parsed = [parse_label(label) for label in labels if label]
+    parsed = [None if label in _PREFIXES else parse_label(label) for label in labels if label]
     return (
-        2 * sum(map(bool, parsed)) > len(parsed)
+        is_untyped(labels)
+        or 2 * sum(map(bool, parsed)) > len(parsed)
         or len({label for label in parsed if label and label.type}) > 1
     )
 
@@ -85,5 +97,6 @@ def parse_tags(tags: Iterable[str]) -> list[Label]:
 def tags_of(spans: Iterable[Span], length: int) -> list[str]:
     tags = [OUTSIDE] * length
     for span in spans:
-        tags[span.start : span.end] = [f"B-{span.type}"] + [f"I-{span.type}"] * (span.end - span.start - 1)
+        first, rest = Label("B", span.type).tag, Label("I", span.type).tag
+        tags[span.start : span.end] = [first] + [rest] * (span.end - span.start - 1)
     return tags

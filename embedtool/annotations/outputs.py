@@ -1,5 +1,6 @@
 """Tagged documents as JSON, columns, brat or a page."""
 
+import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +8,12 @@ from pathlib import Path
 from embedtool.annotations.brat import annotation_text
 from embedtool.annotations.document import Document
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import write_text
+from embedtool.io.files import fingerprint, read_whole, write_text
+from embedtool.io.guard import check_unnamed
+
+_WRITTEN = (
+    ".predicted"  # the digests of the .ann files that embedtool wrote in a folder. It may replace those
+)
 
 
 def to_json(documents: Sequence[Document]) -> str:
@@ -38,6 +44,10 @@ def to_columns(documents: Sequence[Document], unit: str, absolute: bool) -> str:
     return "".join(lines)
 
 
+def _written(folder: Path) -> set[str]:
+    return set(read_whole(folder / _WRITTEN).split()) if (folder / _WRITTEN).is_file() else set()
+
+
 def brat_outputs(documents: Sequence[Document], output: Path) -> list[Path]:
     """The .ann file of each document. `output` is a folder, or the .ann file of a single one."""
     if output.suffix == ".ann" and len(documents) > 1:
@@ -45,7 +55,10 @@ def brat_outputs(documents: Sequence[Document], output: Path) -> list[Path]:
     paths = [output] if output.suffix == ".ann" else [output / f"{each.name}.ann" for each in documents]
     if len(set(paths)) < len(paths):
         raise EmbedtoolError("Two inputs have the same name, so their brat files would too. Rename one.")
+    written = _written(paths[0].parent)
     for path, document in zip(paths, documents, strict=True):
+        if path != output:
+            check_unnamed(path, lambda found: fingerprint(found)["sha256"] in written)
         text = path.with_suffix(".txt")
         if text.exists() and text.read_bytes().rstrip(b"\n") != document.text.encode().rstrip(b"\n"):
             raise EmbedtoolError(
@@ -55,8 +68,11 @@ def brat_outputs(documents: Sequence[Document], output: Path) -> list[Path]:
 
 
 def write_brat(documents: Sequence[Document], paths: Sequence[Path], has_spans: bool) -> None:
-    for document, path in zip(documents, paths, strict=True):
-        path.parent.mkdir(parents=True, exist_ok=True)
+    texts, folder = [annotation_text(each, each.marked(has_spans)) for each in documents], paths[0].parent
+    folder.mkdir(parents=True, exist_ok=True)
+    digests = _written(folder) | {hashlib.sha256(text.encode()).hexdigest() for text in texts}
+    write_text(folder / _WRITTEN, "".join(f"{digest}\n" for digest in sorted(digests)))
+    for document, path, text in zip(documents, paths, texts, strict=True):
         if not path.with_suffix(".txt").exists():
             write_text(path.with_suffix(".txt"), document.text)
-        write_text(path, annotation_text(document, document.marked(has_spans)))
+        write_text(path, text)

@@ -9,14 +9,14 @@ import jinja2
 import numpy as np
 
 from embedtool.annotations.document import Document
-from embedtool.annotations.labels import Span
+from embedtool.annotations.labels import Span, parse_tags
 from embedtool.io.terminal import printable
 
 _COLOURS = ("#e69f00", "#cc3311", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#882255", "#999933")
 
 
 def to_html(documents: Sequence[Document], tags: Sequence[str], has_spans: bool) -> str:
-    types = sorted({tag[2:] for tag in tags if tag[2:]} if has_spans else tags)
+    types = sorted({label.type for label in parse_tags(tags) if label.type} if has_spans else tags)
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from embedtool.bench.timing import Figures, alternate, timed_process
-from embedtool.bench.word2vec import write_plain, write_text_of
+from embedtool.bench.word2vec import write_plain
 from embedtool.compute.workers import thread_count
+from embedtool.corpus.sources import read_text
+from embedtool.corpus.survey import find_corpus
 from embedtool.graphs.parsing.choice import is_english, model_file
 from embedtool.graphs.parsing.pieces import read_shards, spread_sample
-from embedtool.io.files import Paths, find_files
+from embedtool.io.files import Paths
 from embedtool.io.progress import log
 from embedtool.settings.stages import ParseSettings
 
@@ -20,10 +22,10 @@ _SLICE_CHARACTERS = 10_000_000  # enough for spaCy's start-up to be a few per ce
 def bench_parsing(corpus: Paths, settings: ParseSettings, runs: int) -> dict[str, Any]:
     """Whole processes are timed. Ours parses all the text and writes the shards; spaCy counts a slice."""
     own_model, threads = model_file(settings), thread_count(settings.threads)
-    files, spacy_model = find_files(corpus), "" if own_model else settings.model or ""
+    files, spacy_model = find_corpus(corpus), "" if own_model else settings.model or ""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        whole = write_text_of(files, settings, folder / "corpus")
+        whole = write_plain(read_text(files, settings), folder / "corpus")
         share = _SLICE_CHARACTERS / max(sum(shard.characters for shard in read_shards(files, settings)), 1)
         pieces = spread_sample(read_shards(files, settings), share)
         part = write_plain((f"{piece}\n" for piece in pieces), folder / "slice")

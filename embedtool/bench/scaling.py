@@ -9,11 +9,12 @@ from typing import Any
 
 from embedtool.bench.syngcn import parses_in, warm_up
 from embedtool.bench.timing import Figures, alternate, flags, speedups, timed_process
+from embedtool.corpus.survey import find_corpus
 from embedtool.eval.benchmark import Lookup
 from embedtool.eval.compare import score
 from embedtool.eval.store import Store
 from embedtool.graphs.parsing.folder import find_parses
-from embedtool.io.files import Paths, find_files
+from embedtool.io.files import Paths
 from embedtool.pipeline.stages import RunLike, as_run, load
 from embedtool.runs.folder import Run, save_stage
 from embedtool.settings.stages import EvalSettings, SynGCNSettings, Word2VecSettings
@@ -30,7 +31,7 @@ def bench_scale(
     stage: str, paths: Paths, settings: Word2VecSettings, times: int, runs: int
 ) -> dict[str, Any]:
     """The files once, against `times` times over. Raising --min-count alike keeps the vocabulary the same."""
-    files = find_parses(paths) if stage == "syngcn" else find_files(paths)
+    files = find_parses(paths) if stage == "syngcn" else find_corpus(paths)
     command = [stage, "--json", *flags(settings), *["--init=random", "--parses"] * (stage == "syngcn")]
     with tempfile.TemporaryDirectory() as name:
 

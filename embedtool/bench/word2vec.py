@@ -11,12 +11,13 @@ from typing import Any
 from embedtool.bench.timing import Figures, alternate, flags, speedups, timed_process
 from embedtool.compute.workers import thread_count
 from embedtool.corpus.sources import read_text
+from embedtool.corpus.survey import find_corpus
 from embedtool.eval.benchmark import Lookup
 from embedtool.eval.compare import score
 from embedtool.eval.store import Store
 from embedtool.eval.suites import BUNDLED
-from embedtool.io.files import Paths, find_files
-from embedtool.settings.stages import EvalSettings, TextSettings, Word2VecSettings
+from embedtool.io.files import Paths
+from embedtool.settings.stages import EvalSettings, Word2VecSettings
 from embedtool.vectors import Vectors
 
 _NAMED_ALIKE = ("window", "epochs", "negative", "sample", "min_count", "seed")
@@ -27,10 +28,6 @@ def write_plain(blocks: Iterable[str], path: Path) -> Path:
     with path.open("w", encoding="utf-8") as file:
         file.writelines(blocks)
     return path
-
-
-def write_text_of(files: list[Path], settings: TextSettings, path: Path) -> Path:
-    return write_plain((block for file in files for block in read_text(file, settings)), path)
 
 
 def time_gensim(corpus: Path, output: Path, settings: Word2VecSettings) -> Figures:
@@ -64,7 +61,9 @@ def bench_word2vec(
 ) -> dict[str, Any]:
     benchmarks, _ = Store().load_all(BUNDLED, None, "utf-8")
     with tempfile.TemporaryDirectory() as folder:
-        text = write_text_of(find_files(corpus), settings, Path(folder, "corpus"))
+        text = write_plain(
+            read_text(find_corpus(corpus), replace(settings, tokenized=True)), Path(folder, "corpus")
+        )
         output = Path(folder, "vectors.bin")
         # One small run first, so that no timed run compiles the kernels.
         _time_ours(

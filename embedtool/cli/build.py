@@ -2,11 +2,13 @@
 
 import argparse
 from dataclasses import fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import embedtool
 from embedtool.cli.calls import Arguments, Shown, call, flags_of
 from embedtool.cli.flags import Parser, add_output, add_preset, add_run, add_settings
+from embedtool.io.guard import check_outputs
 from embedtool.io.terminal import printable
 from embedtool.settings.build import PER_MODEL, SECTIONS, BuildSettings, sections_of
 
@@ -39,9 +41,10 @@ def run(arguments: Arguments) -> Shown:
     }
     flags |= {model: flags_of(SECTIONS[model], arguments, f"{model}_") for model in _GRAPH_MODELS}
     flags |= {"preset": arguments.preset} if arguments.preset else {}
-    return show(
-        call(embedtool.build, arguments, settings=BuildSettings.from_config(arguments.config, **flags))
-    )
+    settings = BuildSettings.from_config(arguments.config, **flags)
+    named = (settings.export.output, settings.export.report)
+    check_outputs([path for path in named if path and Path(path).exists()], arguments.config)
+    return show(call(embedtool.build, arguments, settings=settings))
 
 
 def show(result: "Build") -> Shown:

@@ -7,7 +7,7 @@ from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import check_writable
+from embedtool.io.guard import check_outputs
 from embedtool.io.progress import log
 from embedtool.settings.options import Settings, SomeSettings
 
@@ -38,12 +38,13 @@ def call(
     return function(**values | ({"settings": settings_from(kind, arguments)} if kind else {}) | others)
 
 
-def run_stage(stage: str, arguments: Arguments, train: Callable[[], "Vectors"]) -> Shown:
-    """`-o` is checked before training, and written only once the stage is safe in the run folder."""
+def run_stage(stage: str, arguments: Arguments, train: Callable[[], "Vectors"], inputs: object) -> Shown:
+    """`-o` is checked against `inputs` before training, and written once the stage is safe in the run."""
     from embedtool.runs.folder import Run
+    from embedtool.vectors.writer import vector_outputs
 
     if arguments.output:
-        check_writable(arguments.output)
+        check_outputs(vector_outputs(arguments.output), inputs, run=arguments.run)
     vectors = train()
     log.info(f"Stored {len(vectors):,} vectors of {vectors.dim} dimensions as {stage} in {arguments.run}.")
     if arguments.output:

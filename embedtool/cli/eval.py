@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import embedtool
 from embedtool.cli.calls import Arguments, Shown, call, settings_from
 from embedtool.cli.flags import Parser, add_output, add_run, add_settings
-from embedtool.io.files import check_writable, format_suffix, write_text
+from embedtool.io.files import format_suffix, write_text
+from embedtool.io.guard import check_outputs
 from embedtool.io.terminal import table
 from embedtool.settings.options import comma_separated
 from embedtool.settings.stages import EvalSettings
@@ -51,8 +52,13 @@ def add_suites(parser: Parser, default: str) -> None:
 def run(arguments: Arguments) -> Shown:
     if arguments.list:
         return _list_suites(settings_from(EvalSettings, arguments))
-    if output := arguments.output:
-        check_writable(output)
+    from embedtool.eval.suites import suite_files
+    from embedtool.pipeline.stages import source_files
+
+    output = arguments.output
+    check_outputs(
+        [output, arguments.report], source_files(arguments.vectors), suite_files(arguments.suite or ())
+    )
     evaluation = call(
         embedtool.evaluate, arguments, EvalSettings, suites=arguments.suite, report_words=arguments.words
     )

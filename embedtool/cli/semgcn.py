@@ -1,7 +1,9 @@
 """Refine vectors over WordNet and your own lexicons."""
 
+from functools import partial
+
 import embedtool
-from embedtool.cli.calls import Arguments, Shown, call, run_stage
+from embedtool.cli.calls import Arguments, Shown, call, run_stage, settings_from
 from embedtool.cli.flags import Parser, add_preset, add_settings, add_stage_output, add_vectors
 from embedtool.settings.stages import SemGCNSettings
 
@@ -14,4 +16,9 @@ def configure(parser: Parser) -> None:
 
 
 def run(arguments: Arguments) -> Shown:
-    return run_stage("semgcn", arguments, lambda: call(embedtool.train_semgcn, arguments, SemGCNSettings))
+    from embedtool.pipeline.semgcn import graph_files
+    from embedtool.pipeline.stages import source_files
+
+    settings = settings_from(SemGCNSettings, arguments)
+    train = partial(call, embedtool.train_semgcn, arguments, settings=settings)
+    return run_stage("semgcn", arguments, train, [source_files(arguments.vectors), graph_files(settings)])

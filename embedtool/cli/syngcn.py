@@ -41,7 +41,14 @@ def run(arguments: Arguments) -> Shown:
         if not launched_leader():
             train()
             return None, ""
-    return run_stage("syngcn", arguments, train)
+    from embedtool.graphs.parsing.folder import find_parses
+    from embedtool.pipeline.parsing import parser_files, run_corpus
+    from embedtool.pipeline.stages import source_files
+
+    parses = find_parses(arguments.parses) if arguments.parses else run_corpus(arguments.run)
+    return run_stage(
+        "syngcn", arguments, train, [parses, source_files(arguments.init), parser_files(parsing)]
+    )
 
 
 def _stopped(*_: object) -> NoReturn:

@@ -1,5 +1,7 @@
 """Train word2vec on text or CoNLL-U."""
 
+from functools import partial
+
 import embedtool
 from embedtool.cli.calls import Arguments, Shown, call, run_stage
 from embedtool.cli.flags import Parser, add_settings, add_stage_output
@@ -14,6 +16,9 @@ def configure(parser: Parser) -> None:
 
 
 def run(arguments: Arguments) -> Shown:
-    return run_stage(
-        "word2vec", arguments, lambda: call(embedtool.train_word2vec, arguments, Word2VecSettings)
-    )
+    from embedtool.corpus.survey import find_corpus
+    from embedtool.pipeline.stages import source_files
+
+    corpus = find_corpus(arguments.corpus)
+    train = partial(call, embedtool.train_word2vec, arguments, Word2VecSettings, corpus=corpus)
+    return run_stage("word2vec", arguments, train, [corpus, source_files(arguments.init)])

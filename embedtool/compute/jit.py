@@ -1,8 +1,10 @@
 """How every numba kernel is compiled: without the GIL, once, into numba's cache."""
 
 import hashlib
+import logging
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -20,7 +22,19 @@ def kernel(function: Function) -> Function:
     """Compile `function`. It checks no index, so its callers must."""
     # numba watches only the kernel's own file, but names its cache after the kernel.
     function.__qualname__ += f"_{_stamp(function.__module__)[:12]}"
-    return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+    try:
+        return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # numba found no folder that it may write to
+        _warn_of_no_cache()
+        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    logging.getLogger("embedtool").warning(
+        "The install and the home folder are read-only, so each run compiles the kernels anew. "
+        "To keep them, set NUMBA_CACHE_DIR to a folder that you may write to."
+    )
 
 
 def inlined(function: Function) -> Function:

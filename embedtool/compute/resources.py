@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from embedtool.errors import EmbedtoolError
@@ -11,6 +12,7 @@ MAX_SOFTMAX_WORDS = 20_000
 MAX_LABELS = 1_000
 MAX_TOKEN = 1_000  # characters
 MAX_UNBROKEN = 50_000_000  # characters that a reader must hold at once
+_ROOT = Path("/")
 _RESERVE_BYTES = 1_500_000_000
 
 
@@ -21,14 +23,36 @@ def check_platform() -> None:
         )
 
 
+def _cgroup_values(controller: str, *names: str) -> Iterator[list[int]]:
+    """The numbers in these files of the process's control group and of each above it, in v1 and v2."""
+    membership = _ROOT / "proc/self/cgroup"
+    for line in membership.read_text().splitlines() if membership.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        if controllers and controller not in controllers.split(","):
+            continue
+        top, own = _ROOT / "sys/fs/cgroup" / (controllers and controller), Path(group.lstrip("/"))
+        for folder in (own, *own.parents):  # a container sees its own group at the top
+            files = [top / folder / name for name in names]
+            words = [word for file in files if os.access(file, os.R_OK) for word in file.read_text().split()]
+            if words and all(map(str.isdecimal, words)):  # no limit is `max` or -1
+                yield list(map(int, words))
+
+
+def usable_cores() -> int:
+    """Those that the process may run on, within the quota of a container, a Slurm job or a service."""
+    import loky  # it sees only the top group's quota
+
+    quotas = _cgroup_values("cpu", "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+    return min([int(loky.cpu_count()), *(-(-values[0] // values[-1]) for values in quotas)])
+
+
 def memory_bytes() -> int:
-    """The machine's memory, or the container's or the process's limit if that is lower."""
+    """The machine's memory, or the limit of the process or of a group that it is in, if that is lower."""
     import resource  # not at the top, so that Windows gets as far as `check_platform`
 
     physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    container = Path("/sys/fs/cgroup/memory.max")
-    limit = container.read_text().strip() if container.exists() else ""
-    limits = [int(limit) if limit.isdigit() else 0, resource.getrlimit(resource.RLIMIT_AS)[0]]
+    limits = [values[0] for values in _cgroup_values("memory", "memory.max", "memory.limit_in_bytes")]
+    limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
     return min([physical, *(each for each in limits if each > 0)])
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
-import loky
+from embedtool.compute.resources import usable_cores
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -16,8 +16,7 @@ _local = threading.local()
 
 
 def thread_count(requested: int | None) -> int:
-    """`requested`, or else the number of cores that this process may use, within a container's quota."""
-    return requested or int(loky.cpu_count())
+    return requested or usable_cores()
 
 
 def bounded_map(

@@ -13,6 +13,7 @@ from embedtool.corpus.tally import BREAK, Tally
 from embedtool.errors import line_error
 from embedtool.io.files import read_blocks
 from embedtool.io.progress import log
+from embedtool.io.spelling import composed
 
 _COLUMNS, _ID, _FORM, _NO_HEAD, _HEAD_RANGE, _CYCLE = range(1, 7)
 _PROBLEMS = {
@@ -24,7 +25,7 @@ _PROBLEMS = {
     _CYCLE: "the heads form a cycle, so the sentence is not a tree",
 }
 _FORM_START, _FORM_END, _LABEL_START, _LABEL_END, _NUMBER, _HEAD, _LINE = range(7)
-_TAB, _LF, _SPACE, _HASH, _DASH, _DOT, _ZERO = b"\t\n #-.0"
+_TAB, _LF, _SPACE, _HASH, _DASH, _DOT, _ZERO, _UNDERSCORE = b"\t\n #-.0_"
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class ConlluReader:
         self._forms, self._form_ids = Interner(), np.empty(0, np.int32)
 
     def read(self, path: Path) -> Iterator[Sentences]:
-        skipped, first_problem = 0, None
+        skipped, masked, first_problem = 0, 0, None
         for first_line, text in read_blocks(path, self._encoding, _before_last_sentence):
             data = np.frombuffer(text.replace("\n\ufeff", "\n").encode(), np.uint8)
             words, bad, line, problem = _scan(data, self._need_heads)
@@ -70,10 +71,17 @@ class ConlluReader:
             if bad and not skipped:
                 first_problem = line_error(path, first_line + line, _PROBLEMS[problem])
             skipped += bad
+            words, more = _without_masked(data, words)
+            masked += more
             if len(words):
                 yield self._sentences(data, np.ascontiguousarray(words.T))
         if skipped:
             log.warning(f"Skipped {skipped:,} bad sentences. The first: {first_problem}.")
+        if masked:
+            log.warning(
+                f"{path}: passed over {masked:,} sentences that have `_` for their words, as a treebank "
+                "released without its text does. Its makers say how to put them back."
+            )
         self.skipped += skipped
 
     def _sentences(self, data: Array, columns: Array) -> Sentences:
@@ -85,11 +93,22 @@ class ConlluReader:
         return Sentences(self._form_ids[forms], labels, heads, np.flatnonzero(columns[_NUMBER] == 1))
 
 
+def _without_masked(data: Array, words: Array) -> tuple[Array, int]:
+    """The words of the other sentences, and the number of sentences in which most forms are `_`."""
+    starts = words[:, _FORM_START]
+    is_blank = (data[starts] == _UNDERSCORE) & (words[:, _FORM_END] - starts == 1)
+    if not is_blank.any():
+        return words, 0
+    sentences = np.cumsum(words[:, _NUMBER] == 1) - 1
+    is_masked = 2 * np.bincount(sentences, is_blank) > np.bincount(sentences)
+    return words[~is_masked[sentences]], int(is_masked.sum())
+
+
 def encode_forms(files: list[Path], tally: Tally, encoding: str, keep_case: bool, skip_bad: bool) -> None:
     """Add the words of CoNLL-U files, parsed or not, to a word2vec corpus."""
 
     def number(form: str) -> int:
-        return tally.number(form if keep_case else form.lower())
+        return tally.number(composed(form if keep_case else form.lower()))
 
     reader = ConlluReader(number, encoding, skip_bad=skip_bad, need_heads=False)
     for path in files:

@@ -1,7 +1,7 @@
 """Encoding a corpus once into a memory-mapped array of word ids."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from embedtool.corpus.chunks import Chunks
 from embedtool.corpus.spool import Spool
 from embedtool.corpus.tally import BREAK, DROPPED, Tally
 from embedtool.corpus.vocabulary import choose_vocabulary
+from embedtool.errors import EmbedtoolError
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,23 @@ class Encoder:
             self.tally.turn_page()
             self._chunks.forget()
 
-    def finish(self, min_count: int, max_vocab: int | None, name: str) -> EncodedCorpus:
-        """Cut the vocabulary and renumber by frequency. `name` stands for the corpus in errors."""
+    def finish(
+        self, min_count: int, max_vocab: int | None, name: str, known: Mapping[str, int] | None = None
+    ) -> EncodedCorpus:
+        """Cut the vocabulary and renumber by frequency. `name` stands for the corpus in errors.
+
+        Those of the `known` words that occur are kept, and `max_vocab` then limits only the others.
+        """
         self._chunks.forget()
-        chosen = choose_vocabulary(self.tally.pages(), {}, min_count, max_vocab, name)
-        chosen.check_not_empty(min_count, name)
+        room = max_vocab and max_vocab + len(known or ())
+        chosen = choose_vocabulary(self.tally.pages(), known or {}, min_count, room, name)
+        if known and chosen.tokens:
+            if not chosen.counts[: chosen.started].any():
+                raise EmbedtoolError("--init has no word of the corpus. Check its language and its case.")
+            order = np.argsort(-chosen.counts, kind="stable")[: np.count_nonzero(chosen.counts)]
+            chosen = replace(chosen, words=[chosen.words[row] for row in order], counts=chosen.counts[order])
+        else:
+            chosen.check_not_empty(min_count, name)
         final, sentences, previous = Spool(np.int32, self._scratch), 0, BREAK
         for ids in self.tally.renumbered(chosen.rows()):
             sentences += int(((ids == BREAK) & (np.append(previous, ids[:-1]) != BREAK)).sum())

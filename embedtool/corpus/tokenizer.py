@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import regex
 
-from embedtool.io.spelling import plain
+from embedtool.io.spelling import composed, plain
 
 _CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))(?!\w)"
 _TOKEN = regex.compile(
@@ -43,5 +43,5 @@ def tokenize(text: str) -> list[str]:
 
 
 def word_splitter(tokenized: bool, keep_case: bool) -> Callable[[str], list[str]]:
-    split: Callable[[str], list[str]] = str.split if tokenized else tokenize
+    split: Callable[[str], list[str]] = (lambda text: composed(text).split()) if tokenized else tokenize
     return split if keep_case else lambda text: split(text.lower())

@@ -15,15 +15,15 @@ from typing import IO, Any, TypeAlias
 
 from embedtool.compute.resources import MAX_UNBROKEN
 from embedtool.errors import EmbedtoolError, line_error
+from embedtool.io import layout
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Iterable[PathLike]
 
 COMPRESSED = (".gz", ".bz2", ".xz")
-RUN_LOCK = ".run.lock"
-PARSER_FILE = "fast-parser.npz"  # a learnt parser, beside its parses
 ENCODING_REMEDY = "If it is text, give its encoding with --encoding (such as cp1252 or utf-16)."
 BLOCK_CHARACTERS = 1 << 21
+_MOST_LISTED = 1000  # files in a record
 
 
 def as_paths(paths: Paths) -> list[Path]:
@@ -40,14 +40,14 @@ def format_suffix(path: Path) -> str:
 
 
 def find_files(paths: Paths) -> list[Path]:
-    """The files named, and those below the folders named, less hidden files, parsers and run folders."""
+    """The files named, and those below the folders named, less hidden files and what runs store."""
     files = []
     for path in as_paths(paths):
         if not path.exists():
             raise EmbedtoolError(f"{path}: no such file or folder. Check the path.")
         if not (path.is_file() or path.is_dir()):
             raise EmbedtoolError(f"{path} is a pipe or a device. Save its content to a file first.")
-        found = list(_walk(path)) if path.is_dir() else [path]
+        found = list(walk(path)) if path.is_dir() else [path]
         if not found:
             raise EmbedtoolError(f"{path}: the folder holds no files. Check the path.")
         files += found
@@ -56,14 +56,18 @@ def find_files(paths: Paths) -> list[Path]:
     return files
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    for entry in sorted(folder.iterdir()):
-        if entry.name.startswith(".") or entry.name == PARSER_FILE:
+def walk(folder: Path, is_named: bool = True) -> Iterator[Path]:
+    """A run may share its folder with the user's files. Its parses count only if the run itself is named."""
+    is_run = layout.is_run(folder)
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+        if entry.name.startswith(".") or entry.name == layout.PARSER_FILE:
             continue
         if entry.is_file():
-            yield entry
-        elif entry.is_dir() and not (entry / RUN_LOCK).exists():
-            yield from _walk(entry)
+            is_stored = layout.is_of_a_run(entry.name) or entry.name in (layout.VECTORS, layout.DEMO_TEXT)
+            if not (is_run and (is_stored or layout.is_page_or_scores(entry))):
+                yield entry
+        elif entry.is_dir() and (is_named or not (is_run and (entry / layout.PARSE_RECORD).exists())):
+            yield from walk(entry, is_named=False)
 
 
 def name_files(files: list[Path]) -> str:
@@ -71,9 +75,27 @@ def name_files(files: list[Path]) -> str:
 
 
 def fingerprint(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return {"path": str(path.resolve()), "bytes": path.stat().st_size, "sha256": digest}
+    digest = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 16):  # `file_digest` clears a large buffer for each file
+            digest.update(block)
+        return {"path": os.path.realpath(path), "bytes": file.tell(), "sha256": digest.hexdigest()}
+
+
+def condensed(prints: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Fingerprints for a record. Very many become one, which has their folder and their number as `files`."""
+    if len(prints) <= _MOST_LISTED:
+        return prints
+    folder, size = (
+        os.path.commonpath([each["path"] for each in prints]),
+        sum(each["bytes"] for each in prints),
+    )
+    digest = hashlib.sha256("".join(each["sha256"] for each in prints).encode()).hexdigest()
+    return [{"path": folder, "files": len(prints), "bytes": size, "sha256": digest}]
+
+
+def fingerprints(files: list[Path]) -> list[dict[str, Any]]:
+    return condensed([fingerprint(path) for path in files])
 
 
 def _codec(file: IO[bytes], path: Path, mode: str) -> IO[bytes]:
@@ -107,7 +129,7 @@ def after_last_line(text: str) -> int:
 
 
 def read_blocks(
-    path: Path, encoding: str = "utf-8", cut: Callable[[str], int] = after_last_line
+    path: Path, encoding: str = "utf-8", cut: Callable[[str], int] = after_last_line, size: int = 0
 ) -> Iterator[tuple[int, str]]:
     """(first line number, text) in large blocks that end where `cut` says. Every line ends in LF."""
     line, pending, first = 1, "", True
@@ -115,7 +137,7 @@ def read_blocks(
         try:
             # Undecodable bytes become lone surrogates, so that the error can name their line.
             stream = io.TextIOWrapper(file, encoding, errors="surrogateescape")
-            while chunk := stream.read(BLOCK_CHARACTERS):
+            while chunk := stream.read(size or BLOCK_CHARACTERS):
                 _check_decoded(chunk, path, line + pending.count("\n"), encoding)
                 pending += chunk.removeprefix("\ufeff") if first else chunk
                 first = False
@@ -170,21 +192,6 @@ def check_writable(path: Path) -> None:
         raise EmbedtoolError(f"Cannot write {path}: its folder is read-only. Choose another.")
 
 
-def check_not_input(outputs: Iterable[Path], inputs: Iterable[object]) -> None:
-    """Inputs that are no paths, such as vectors in memory, are passed over."""
-    resolved = {Path(path).resolve() for path in inputs if isinstance(path, str | os.PathLike)}
-    for path in outputs:
-        if path.resolve() in resolved:
-            raise EmbedtoolError(
-                f"{path} is an input, and the output would replace it. Give -o another name."
-            )
-
-
-def check_output(path: Path, inputs: Iterable[object]) -> None:
-    check_writable(path)
-    check_not_input([path], inputs)
-
-
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
     """A file that appears under its name only once it is whole, compressed if its name says so."""
@@ -218,8 +225,15 @@ def locking(path: Path, option: str) -> Iterator[None]:
 
     if path.parent.is_file():
         raise EmbedtoolError(f"{path.parent} is a file. {option} needs a folder.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w") as lock:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = path.open("a")
+    except OSError as error:
+        problem = f"Cannot write in {path.parent}: {str(error.strerror).lower()}"
+        raise EmbedtoolError(
+            f"{problem}. Name another {option}, or a copy of it that you may change."
+        ) from error
+    with lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:

@@ -4,11 +4,13 @@ import csv
 import math
 import re
 from collections.abc import Callable
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from embedtool.errors import EmbedtoolError, line_error
-from embedtool.io.files import read_lines
+from embedtool.errors import EmbedtoolError, line_error, quoted
+from embedtool.io.files import read_whole
+from embedtool.io.progress import log
 
 FLOAT = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
 _WORD = "word|term|token|form|lemma|headword"
@@ -21,8 +23,11 @@ _HEADINGS = {
     "entry": f"({_HEAD}|item|concept|noun|left|{_OTHER})s?[0-9a-d]?|w?[0-9a-d]|w",
     "score": "(human|gold|mean|average|avg|score|similarity|sim|relatedness|rating|weight|simlex999)+s?",
     "class": "category|class|label|group|cluster|type|section|relation|tags?|pos|ner",
+    "relation": "rel|relation(ship)?(type)?",
     "remark": "(remark|note|comment|example|definition|gloss)s?|pos",
 }
+# A quoted cell, which may hold line breaks. A quote beside a separator is rather a word of its own.
+_QUOTED_CELL = re.compile(r'(?:^|(?<=[\t,;])) ?"(?![\t,;\n])(?:[^"]|""){1,5000}+"(?=[\t,;\n])', re.MULTILINE)
 
 
 class Row(NamedTuple):
@@ -52,8 +57,10 @@ def is_number(cell: str) -> bool:
 
 
 def content_lines(path: Path, encoding: str) -> list[tuple[int, str]]:
-    """The lines that are not blank, a `#` comment or Excel's `sep=` line."""
-    lines = [(number, line.lstrip("\ufeff")) for number, line in read_lines(path, encoding)]
+    """The lines that are not blank, a `#` comment or Excel's `sep=` line. A quoted cell's lines are one."""
+    text = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", "\0"), read_whole(path, encoding))
+    parts = [part.lstrip("\ufeff").replace("\0", "\n") for part in text.split("\n")]
+    lines = zip(accumulate((part.count("\n") + 1 for part in parts), initial=1), parts, strict=False)
     kept = [
         (number, line)
         for number, line in lines
@@ -79,7 +86,7 @@ def split_rows(path: Path, lines: list[tuple[int, str]], columns: int) -> list[R
             rows.append(Row(number, split(line)))
         except csv.Error as error:
             raise line_error(path, number, f"cannot be split into cells ({error}).") from error
-    return [row for row in _without_empty_columns(rows) if any(row.cells)]
+    return [row for row in without_empty_columns(None, Table([], rows)).rows if any(row.cells)]
 
 
 def _splitter(delimiter: str) -> Callable[[str], list[str]]:
@@ -94,11 +101,19 @@ def _splitter(delimiter: str) -> Callable[[str], list[str]]:
     return split
 
 
-def _without_empty_columns(rows: list[Row]) -> list[Row]:
+def without_empty_columns(path: Path | None, table: Table) -> Table:
+    """With a `path`, those that have a heading are counted in a message."""
+    header, rows = table
     if all(all(row.cells) for row in rows):
-        return rows
+        return table
     used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
-    return [Row(row.line, [cell for column, cell in enumerate(row.cells) if column in used]) for row in rows]
+    if path and (empty := [cell for column, cell in enumerate(header) if cell and column not in used]):
+        log.info(f"{path}: passed over {len(empty)} empty columns, such as {quoted(empty[0])}.")
+
+    def kept(cells: list[str]) -> list[str]:
+        return [cell for column, cell in enumerate(cells) if column in used]
+
+    return Table(kept(header), [Row(line, kept(cells)) for line, cells in rows])
 
 
 def without_index(rows: list[Row], columns: int) -> list[Row]:
@@ -116,11 +131,11 @@ def read_table(path: Path, lines: list[tuple[int, str]], columns: int, *needs: s
     """The rows of at least `columns` cells, less any index, titles and header. See `split_header`."""
     rows = without_index(split_rows(path, lines, columns), columns)
     first = next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
-    return split_header(rows[first:], *needs)
+    return without_empty_columns(path, split_header(rows[first:], *needs))
 
 
 def split_header(rows: list[Row], *needs: str) -> Table:
-    """A header has a heading of each kind in `needs`. With none, it has only headings, or four of words.
+    """A header has a heading of each kind in `needs`. With none, it must name two columns of words.
 
     Only a title may come before it, and a merged title repeats itself in every cell.
     """
@@ -131,6 +146,7 @@ def split_header(rows: list[Row], *needs: str) -> Table:
         else:  # `a b c d` is no header above `e f g h`
             entries = sum(is_heading(cell, "entry") for cell in filled)
             are_known = all(any(is_heading(cell, kind) for kind in _HEADINGS) for cell in filled)
+            are_known |= sum(is_heading(cell, "word") and cell[-1].isdecimal() for cell in filled) > 1
             is_header = entries >= (2 if are_known else 4) and max(map(len, filled + rows[-1].cells)) > 1
         if is_header:
             return Table(cells, rows[place + 1 :])
@@ -146,10 +162,19 @@ def split_rated(rows: list[Row]) -> Table:
     """
     first = next((i for i, row in enumerate(rows) if any(map(is_number, row.cells[2:]))), 0)
     if named := [i for i in range(first) if any(is_heading(cell, "score") for cell in rows[i].cells[2:])]:
-        first = named[-1] + 1
-    elif first and len(rows[first - 1].cells) > 1 and not column_name(rows[first - 1].cells[-1]).strip("na"):
-        return Table([], rows[first - 1 :])
+        return Table(rows[named[-1]].cells, rows[named[-1] + 1 :])
+    while (
+        first
+        and all(map(is_missing, (cells := rows[first - 1].cells)[2:]))
+        and sum(map(bool, cells[:2])) == 2
+    ):
+        first -= 1
     return Table(rows[first - 1].cells if first else [], rows[first:])
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell says that it has no value."""
+    return column_name(cell) in ("", "na", "nan", "null", "none")
 
 
 def is_heading(cell: str, kind: str) -> bool:

@@ -1,5 +1,6 @@
 """Plain-text output, in which a user's words can never act as control codes."""
 
+import math
 import unicodedata
 from collections.abc import Sequence
 
@@ -21,6 +22,13 @@ def chart_text(text: str, limit: int = 40) -> str:
     """matplotlib reads $…$ as mathematics, and hides a legend entry that starts with an underscore."""
     shown = printable(text if len(text) <= limit else "…" + text[1 - limit :]).replace("$", r"\$")
     return f" {shown}" if shown.startswith("_") else shown
+
+
+def p_value(value: float | None, least: float, digits: int) -> str:
+    """It follows a score. One below `least` is shown as that bound."""
+    if value is None or math.isnan(value):
+        return ""
+    return f" p<{least:.{digits}f}" if value < least else f" p={value:.{digits}f}"
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:

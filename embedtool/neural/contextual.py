@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from embedtool.errors import EmbedtoolError, reason
+from embedtool.neural.devices import explaining_memory
 
 _LONGEST_WINDOW = 512
 _LAYERS = 4
@@ -19,6 +20,7 @@ class ContextualEncoder:
     A long sequence is read in windows that overlap by a quarter. With `remember`, features are kept.
     """
 
+    @explaining_memory()
     def __init__(self, name: str, device: torch.device, *, remember: bool = False) -> None:
         self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
         self._tokenizer, model = _load(name)

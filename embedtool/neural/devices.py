@@ -24,13 +24,24 @@ def torch_device(name: str) -> torch.device:
 
 
 @contextmanager
+def explaining_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.cuda.OutOfMemoryError as error:
+        raise EmbedtoolError(
+            "The GPU ran out of memory. Close other programs that use it, lower --dim, --max-vocab or "
+            f"--batch-size, or use --device cpu. Earlier results are unchanged. torch says: {reason(error)}"
+        ) from error
+
+
+@contextmanager
 def torch_scope(seed: int, threads: int | None, device: str = "cpu") -> Iterator[None]:
     """Seed torch and set its threads, and give the caller's state back afterwards."""
     before, place = torch.get_num_threads(), torch_device(device)
     gpus = [place.index] if place.type == "cuda" else []
     torch.set_num_threads(thread_count(threads))
     try:
-        with torch.random.fork_rng(devices=gpus):
+        with torch.random.fork_rng(devices=gpus), explaining_memory():
             torch.default_generator.manual_seed(seed)
             for gpu in gpus:
                 torch.cuda.default_generators[gpu].manual_seed(seed)

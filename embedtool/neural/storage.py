@@ -13,7 +13,8 @@ from torch import nn
 
 from embedtool.errors import EmbedtoolError, check_format
 from embedtool.io.files import PathLike, reading, writing
-from embedtool.neural.devices import torch_device
+from embedtool.io.guard import check_outputs
+from embedtool.neural.devices import explaining_memory, torch_device
 from embedtool.runs.folder import provenance
 from embedtool.settings.options import unasked
 
@@ -29,12 +30,14 @@ class StoredModel:
     record: dict[str, Any]
     _inventory: Any
     _network: nn.Module
+    _file: Path | None = None
 
     def save(self, path: PathLike) -> None:
         parts = {"settings": asdict(self.settings), "inventory": vars(self._inventory), "record": self.record}
         text = json.dumps({"kind": self._KIND, "format_version": FORMAT_VERSION, **provenance(), **parts})
         stored = {name: each.cpu().contiguous().clone() for name, each in self._network.state_dict().items()}
         stored[_DESCRIPTION] = torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8)
+        check_outputs([path])
         with writing(Path(path)) as file:
             file.write(safetensors.torch.save(stored))
 
@@ -59,5 +62,12 @@ class StoredModel:
         except (KeyError, TypeError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
             remedy = f"Give a file that `embedtool {kind} train` wrote."
             raise EmbedtoolError(f"{path} is not a {kind} model, or is damaged. {remedy}") from error
-        model._network.to(place)
+        with explaining_memory():
+            model._network.to(place)
+        model._file = Path(path).resolve()
         return model
+
+
+def model_file(model: StoredModel | None) -> Path | None:
+    """The file that it was loaded from, which its predictions must not replace."""
+    return model._file if model else None

@@ -26,6 +26,7 @@ class PairData:
     name: str
     clauses: Sequence[Segmented] = ()
     essays: Sequence[Document] = ()
+    layout: str = ""  # how it was read, for a message
 
     @property
     def task(self) -> str:
@@ -56,14 +57,13 @@ def read_pair_data(paths: Paths, settings: TagFileSettings) -> PairData:
     files = find_files(paths)
     is_ecpe = format_suffix(files[0]) not in (".dat", ".abs") and clause_format(files[0], settings.encoding)
     if not brat_files(paths) and (is_ecpe or not has_columns(files[0], (), settings)):
-        return PairData(
-            name_files(files), [d for path in files for d in read_clauses(path, settings.encoding)]
-        )
+        clauses = [document for path in files for document in read_clauses(path, settings.encoding)]
+        return PairData(name_files(files), clauses, layout="JSON Lines" if is_ecpe == "jsonl" else "ECPE")
     data = read_labelled(paths, settings)
     if data.scheme == PLAIN:
         raise EmbedtoolError(f"{data.name} marks no components. Labels must be like B-Premise:-1:Support.")
     check_targets(data.name, data.documents)
-    return PairData(data.name, essays=data.documents)
+    return PairData(data.name, essays=data.documents, layout=data.layout)
 
 
 def read_sentiment_words(path: str | None, encoding: str) -> list[str]:

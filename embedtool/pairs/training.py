@@ -41,6 +41,7 @@ def fit_ranker(
     checkpoint: Checkpoint,
 ) -> PairRanker:
     """Without `dev`, a tenth of `train` is held out. `vectors` may be RANDOM."""
+    log.info(f"Read {train.name} as {train.layout}: {len(train):,} documents for the {train.task} task.")
     if dev is None:
         train, dev = map(train.subset, hold_out(len(train), train.name))
     dev.check_task(train.task, train.name)

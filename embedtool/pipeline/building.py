@@ -7,19 +7,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from embedtool.corpus.sources import idle_on, is_conllu
+from embedtool.corpus.sources import is_conllu
+from embedtool.corpus.survey import find_corpus, idle_on
 from embedtool.eval.results import Evaluation
 from embedtool.eval.store import Store
-from embedtool.eval.suites import SUITES, resolve_names
+from embedtool.eval.suites import SUITES, suite_files
 from embedtool.graphs.lexicons.reader import read_lexicon
 from embedtool.graphs.parsing.choice import CHOICE, is_english, resolved
 from embedtool.graphs.parsing.folder import find_parses
 from embedtool.graphs.semgcn.graph import EmptyGraphError
-from embedtool.io.files import Paths, check_writable, find_files, write_json
+from embedtool.io import layout
+from embedtool.io.files import Paths, write_json
+from embedtool.io.guard import check_outputs, check_unnamed
 from embedtool.io.progress import log
 from embedtool.pipeline.evaluation import evaluate
-from embedtool.pipeline.parsing import parse
-from embedtool.pipeline.semgcn import train_semgcn
+from embedtool.pipeline.parsing import parse, parser_files
+from embedtool.pipeline.semgcn import graph_files, train_semgcn
 from embedtool.pipeline.stages import RunLike, check_device
 from embedtool.pipeline.syngcn import train_syngcn
 from embedtool.pipeline.word2vec import train_word2vec
@@ -29,7 +32,7 @@ from embedtool.settings.build import BuildSettings
 from embedtool.settings.options import unasked, warn_unused
 from embedtool.settings.stages import DEFAULT_RUN
 from embedtool.vectors.rows import Entries
-from embedtool.vectors.writer import without_spaces, write_vectors
+from embedtool.vectors.writer import vector_outputs, without_spaces, write_vectors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,10 +54,9 @@ def build(
     """Parse, train the three stages, score, export and report. With `parses`, nothing is parsed."""
     settings = settings or BuildSettings()
     builder = _Builder(run if isinstance(run, Run) else Run(run), settings)
-    ours = {path.resolve() for path in (builder.vectors, builder.report)}
-    files = find_files([path for path in find_files(corpus) if path.resolve() not in ours])
+    files = find_corpus(corpus)
     given = None if parses is None else find_parses(parses)
-    is_parsed = given or all(is_conllu(path, settings.parse.encoding) for path in files)
+    is_parsed = given or all(is_conllu(path, settings.parse) for path in files)
     rules = [
         *idle_on(files, settings.word2vec),
         (is_parsed, "on given parses", [*CHOICE, "shard_size", "ray"]),
@@ -62,7 +64,7 @@ def build(
     parser = settings.parse if is_parsed else resolved(settings.parse)
     warn_unused(parser, settings.word2vec, settings.syngcn, settings.semgcn, settings.eval, when=rules)
     with locked(builder.run):
-        builder.check()
+        builder.check([files, given])
         if given is None:
             files = given = builder.parse(files)
         builder.train(files, given)
@@ -80,30 +82,36 @@ class _Builder:
         # A flag may be meant for another stage, so `build` does the warning. SynGCN judges its own --dim.
         stages = {name: unasked(section, but=["dim"]) for name, section in vars(settings).items()}
         self.run, self.settings, self.language = run, BuildSettings(**stages), settings.parse.lang
-        self.vectors = Path(settings.export.output or run.path / "vectors.vec")
-        self.report = Path(settings.export.report or run.path / "report.html")
+        self.vectors = Path(settings.export.output or run.path / layout.VECTORS)
+        self.report = Path(settings.export.report or run.path / layout.REPORT)
+        self.scores = run.path / layout.SCORES
         self.steps: dict[str, str] = {}
 
-    def check(self) -> None:
+    def check(self, inputs: object) -> None:
         """A mistake in a late step's input should not wait for an hour of parsing to show."""
         settings, semgcn = self.settings, self.settings.semgcn
         for stage in (settings.syngcn, semgcn, settings.eval):
             check_device(stage.device)
-        check_writable(self.vectors)
-        check_writable(self.report)
-        for _, path in semgcn.lexicon_files:
-            read_lexicon(Path(path), semgcn.encoding)
-        self._wordnet_files()
+        own = [*parser_files(settings.parse), *graph_files(semgcn), *suite_files(settings.export.suite)]
+        outputs = [*vector_outputs(self.vectors, settings.export.format), self.report, self.scores]
+        check_outputs(outputs, inputs, own, run=self.run.path)
+        check_unnamed(self.scores, layout.is_page_or_scores, "--run")
+        if not settings.export.report:
+            check_unnamed(self.report, layout.is_page_or_scores, "--report")
+        if not settings.export.output:
+            check_unnamed(self.vectors, lambda _: read_note(self.run, "build"))
+        for relation, path in semgcn.lexicon_files:
+            read_lexicon(Path(path), semgcn.encoding, relation)
         names = [*settings.export.suite, *semgcn.hold_out]
         Store(settings.eval.data_dir).load_all(
-            map(str, _suite_files(names)),
+            map(str, suite_files(names)),
             settings.eval.task,
             settings.eval.encoding,
             settings.eval.score_column,
         )
 
     def parse(self, files: list[Path]) -> list[Path]:
-        if all(is_conllu(path, self.settings.parse.encoding) for path in files):
+        if all(is_conllu(path, self.settings.parse) for path in files):
             self._skip("parse", "the corpus is CoNLL-U already")
             return files
         before = read_note(self.run, "parses")
@@ -135,15 +143,10 @@ class _Builder:
                 )
                 return
             settings = replace(settings, wordnet="none")
-        files = [
-            *(Path(path) for _, path in settings.lexicon_files),
-            *self._wordnet_files(),
-            *_suite_files(settings.hold_out),
-        ]
         try:
             self._step(
                 "semgcn",
-                [settings, self._version("syngcn"), *files],
+                [settings, self._version("syngcn"), *graph_files(settings)],
                 lambda: train_semgcn("syngcn", settings, run=self.run),
             )
         except EmptyGraphError:
@@ -161,7 +164,7 @@ class _Builder:
         self._step("export", [self._version(stage), format], work, [self.vectors])
 
     def evaluate(self) -> Evaluation | None:
-        settings, scores = self.settings.eval, self.run.path / "scores.json"
+        settings, scores = self.settings.eval, self.scores
         store, suites = Store(settings.data_dir), list(self.settings.export.suite)
         at_hand = [name for name, suite in SUITES.items() if store.is_at_hand(suite)]
         if not suites and not self._is_english:
@@ -176,7 +179,7 @@ class _Builder:
             evaluation = evaluate(self._stages, suites or at_hand, settings, run=self.run, report=self.report)
             write_json(scores, evaluation.to_dict())
 
-        ingredients = [settings, *map(self._version, self._stages), suites, at_hand, *_suite_files(suites)]
+        ingredients = [settings, *map(self._version, self._stages), suites, at_hand, *suite_files(suites)]
         self._step("eval", ingredients, work, [scores, self.report])
         return Evaluation._from_dict(json.loads(scores.read_bytes()))
 
@@ -187,13 +190,6 @@ class _Builder:
     @property
     def _stages(self) -> list[str]:
         return [stage for stage in self.run.stages() if self.steps[stage] != "skipped"]
-
-    def _wordnet_files(self) -> list[Path]:
-        if self.settings.semgcn.wordnet in (None, "none"):
-            return []
-        from embedtool.graphs.lexicons.wordnet_reader import database_folder
-
-        return find_files(database_folder(Path(str(self.settings.semgcn.wordnet))))
 
     def _version(self, stage: str) -> str | None:
         """A stage's file gets a new name whenever it is trained."""
@@ -218,7 +214,3 @@ class _Builder:
         work()
         write_note(self.run, "build", {**notes, name: state()})
         self.steps[name] = "done"
-
-
-def _suite_files(names: tuple[str, ...] | list[str]) -> list[Path]:
-    return [source for source in resolve_names(names) if isinstance(source, Path)]

@@ -10,12 +10,12 @@ from embedtool.annotations.labelled import Labelled, read_labelled
 from embedtool.annotations.labels import PLAIN
 from embedtool.annotations.scoring import all_scores
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import PathLike, Paths, locking, write_json, writing
+from embedtool.io.files import PathLike, Paths, write_json, writing
 from embedtool.io.progress import log
 from embedtool.neural.contextual import ContextualEncoder
 from embedtool.neural.devices import torch_device, torch_scope
-from embedtool.pipeline.models import idle_with, input_vectors
-from embedtool.pipeline.stages import RunLike, Sources, as_run, named_sources
+from embedtool.pipeline.models import idle_with, input_vectors, results_folder
+from embedtool.pipeline.stages import RunLike, Sources, as_run, named_sources, source_files
 from embedtool.runs.checkpoint import Checkpoint
 from embedtool.runs.recipe import digest, remembered
 from embedtool.settings.options import warn_unused
@@ -83,7 +83,9 @@ def compare_taggers(
 
         return remembered(folder, f"{row.name}, seed {trial.seed}", work, trial, texts, tables[row.vectors])
 
-    with locking(folder / ".compare.lock", "-o"):
+    with results_folder(
+        folder, ".compare.lock", ["summary.json", "plot.png"], train, dev, test, source_files(sources)
+    ):
         results = {
             row.name: [[result(row, replace(trial, seed=seed)) for seed in numbers] for trial in row.trials]
             for row in candidates

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import PathLike, Paths, find_files, locking, write_json, write_text
+from embedtool.io.files import PathLike, Paths, find_files, write_json, write_text
 from embedtool.io.progress import log
 from embedtool.neural.devices import torch_scope
 from embedtool.pairs.data import PairData, read_pair_data, read_sentiment_words
 from embedtool.pairs.training import fit_ranker, scores_on
-from embedtool.pipeline.models import idle_with, input_vectors
-from embedtool.pipeline.stages import RunLike, Source
+from embedtool.pipeline.models import idle_with, input_vectors, results_folder
+from embedtool.pipeline.stages import RunLike, Source, source_files
 from embedtool.pipeline.word2vec import train_word2vec
 from embedtool.runs.checkpoint import Checkpoint
 from embedtool.runs.recipe import digest, remembered
@@ -118,7 +118,9 @@ def crossval_pairs(
     warn_unused(settings, when=[*idle_with([table or RANDOM]), (is_essays, "on links", EXTRACTION)])
     inputs = digest([find_files(data), table, read_sentiment_words(settings.lexicon, settings.encoding)])
     results = []
-    with locking(folder / ".crossval.lock", "-o"):
+    with results_folder(
+        folder, ".crossval.lock", ["summary.json"], data, source_files(vectors), settings.lexicon
+    ):
         for number in dict.fromkeys(only or parts):
             work = partial(_run_fold, *parts[number], table, settings)
             result = remembered(folder, f"Fold {number}", work, settings, inputs, number, len(parts))

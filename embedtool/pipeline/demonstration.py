@@ -4,6 +4,7 @@ from embedtool.corpus.demo_text import paragraphs
 from embedtool.errors import EmbedtoolError
 from embedtool.eval.suites import BUNDLED
 from embedtool.io.files import write_text
+from embedtool.io.layout import DEMO_TEXT
 from embedtool.io.progress import log
 from embedtool.pipeline.building import Build, build
 from embedtool.pipeline.stages import RunLike
@@ -18,7 +19,7 @@ def demo(*, run: RunLike = DEMO_RUN, seed: int = 1, threads: int | None = None) 
     settings = BuildSettings.from_config(
         seed=seed, threads=threads, suite=BUNDLED, epochs=30, syngcn={"epochs": 5, "learning_rate": 0.05}
     )
-    corpus = folder.path / "wikipedia-sample.txt"
+    corpus = folder.path / DEMO_TEXT
     if folder.stages() and not any(corpus.with_suffix(suffix).exists() for suffix in (".txt", ".conllu")):
         raise EmbedtoolError(
             f"{folder.path} holds your own results, which the demo would replace. Name another --run."

@@ -8,10 +8,11 @@ from embedtool.eval.benchmark import Lookup
 from embedtool.eval.compare import Graph, compare
 from embedtool.eval.results import Evaluation
 from embedtool.eval.store import Store, describe_missing
-from embedtool.eval.suites import BUNDLED, SUITES
-from embedtool.io.files import PathLike, check_writable
+from embedtool.eval.suites import BUNDLED, SUITES, suite_files
+from embedtool.io.files import PathLike
+from embedtool.io.guard import check_outputs
 from embedtool.io.progress import log, progress
-from embedtool.pipeline.stages import RunLike, Sources, as_run, check_device, load_named
+from embedtool.pipeline.stages import RunLike, Sources, as_run, check_device, load_named, source_files
 from embedtool.settings.options import Idle, comma_separated, warn_unused
 from embedtool.settings.stages import EvalSettings
 
@@ -31,9 +32,8 @@ def evaluate(
     """
     settings = settings or EvalSettings()
     check_device(settings.device)
-    if report is not None:
-        check_writable(Path(report))
     names = _suite_names(suites, settings.task)
+    check_outputs([report], source_files(vectors), suite_files(names))
     benchmarks, missing = Store(settings.data_dir).load_all(
         names, settings.task, settings.encoding, settings.score_column
     )

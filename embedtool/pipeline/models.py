@@ -1,14 +1,16 @@
 """The steps that training a tagger and training a ranker have in common."""
 
 import os
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from embedtool.io.files import PathLike, fingerprint
+from embedtool.io.files import PathLike, fingerprints, locking
+from embedtool.io.guard import check_outputs, check_unnamed
 from embedtool.io.progress import log
 from embedtool.pipeline.stages import RunLike, Source, as_run, load
-from embedtool.runs.checkpoint import Checkpoint
+from embedtool.runs.checkpoint import Checkpoint, is_checkpoint
 from embedtool.settings.options import Idle
 from embedtool.settings.tasks import NO_VECTORS, RANDOM, TrainingSettings
 from embedtool.vectors import Vectors
@@ -38,6 +40,27 @@ def idle_with(tables: Iterable[Vectors | str]) -> list[Idle]:
     ]
 
 
+def _checkpoint_of(output: PathLike | None) -> Path | None:
+    return None if output is None else Path(f"{os.fspath(output)}.checkpoint")
+
+
+def check_model_output(output: PathLike | None, *inputs: object) -> None:
+    check_outputs([output, checkpoint := _checkpoint_of(output)], inputs)
+    if checkpoint:
+        check_unnamed(checkpoint, is_checkpoint)
+
+
+@contextmanager
+def results_folder(folder: Path, lock: str, names: list[str], *inputs: object) -> Iterator[None]:
+    """Hold the folder of a comparison, which will get the files `names`."""
+    if folder.is_dir():
+        check_outputs([folder / name for name in names], inputs)
+        for name in names:
+            check_unnamed(folder / name, lambda _: (folder / lock).exists())
+    with locking(folder / lock, "-o"):
+        yield
+
+
 def train_model(
     fit: Callable[[Checkpoint], Model],
     settings: TrainingSettings,
@@ -47,9 +70,10 @@ def train_model(
     *ingredients: object,
 ) -> Model:
     """Train, with a checkpoint beside `output`, and save. `ingredients` are the inputs other than `files`."""
-    inputs = [fingerprint(file) for file in files]
-    path = None if output is None else Path(f"{os.fspath(output)}.checkpoint")
-    checkpoint = Checkpoint(path, settings, [each["sha256"] for each in inputs], ingredients)
+    inputs = fingerprints(files)
+    checkpoint = Checkpoint(
+        _checkpoint_of(output), settings, [each["sha256"] for each in inputs], ingredients
+    )
     model = fit(checkpoint)
     model.record |= {"vectors": str(source), "inputs": inputs}
     if output is not None:

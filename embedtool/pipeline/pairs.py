@@ -12,12 +12,13 @@ from embedtool.annotations.labelled import Labelled, read_labelled
 from embedtool.annotations.labels import BIO
 from embedtool.annotations.scoring import check_aligned
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import PathLike, Paths, check_output, find_files, format_suffix, write_text
+from embedtool.io.files import PathLike, Paths, find_files, format_suffix, write_text
+from embedtool.io.guard import check_outputs
 from embedtool.io.progress import log
 from embedtool.pairs.data import read_pair_data, read_sentiment_words
 from embedtool.pairs.scoring import link_scores, matched, pair_scores
-from embedtool.pipeline.models import idle_with, input_vectors, train_model
-from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages
+from embedtool.pipeline.models import check_model_output, idle_with, input_vectors, train_model
+from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages, source_files
 from embedtool.settings.options import warn_unused
 from embedtool.settings.tasks import EXTRACTION, PairSettings, TagFileSettings
 
@@ -42,8 +43,7 @@ def train_pairs(
     from embedtool.pairs.training import fit_ranker
 
     settings, files = settings or PairSettings(), find_files(train) + (find_files(dev) if dev else [])
-    if output is not None:
-        check_output(Path(output), [*files, vectors, settings.lexicon])
+    check_model_output(output, files, source_files(vectors), settings.lexicon)
     data, held_out = read_pair_data(train, settings), read_pair_data(dev, settings) if dev else None
     source = current_stages(as_run(run))[-1] if vectors is None else vectors
     table = input_vectors(source, run, settings)
@@ -70,6 +70,7 @@ def predict_pairs(
     `format`, and numbers of `documents` and `pairs`.
     """
     from embedtool.neural.devices import torch_scope
+    from embedtool.neural.storage import model_file
     from embedtool.pairs.model import PairRanker
 
     ranker = model if isinstance(model, PairRanker) else PairRanker.load(model)
@@ -81,13 +82,13 @@ def predict_pairs(
             raise EmbedtoolError("--lexicon, --top and --threshold do not apply to links. Leave them out.")
         tags = sorted({tag for essay in data.essays for tag in essay.tags})
         found = read_untagged(input, None, tags, settings)
-        destination = Destination(found, path, None, [model])
+        destination = Destination(found, path, None, [model_file(ranker)])
         with torch_scope(settings.seed, settings.threads):
             essays = ranker._linked(data.essays)
         destination.write(essays, Style(tags, True, "essay", None), settings)
         format, count = destination.format, sum(s.target is not None for e in essays for s in e.spans)
     else:
-        check_output(path, [*files, model, lexicon])
+        check_outputs([path], files, model_file(ranker), lexicon)
         changes: dict[str, Any] = {k: v for k, v in (("top", top), ("threshold", threshold)) if v is not None}
         words = read_sentiment_words(None if lexicon is None else str(lexicon), settings.encoding)
         with torch_scope(settings.seed, settings.threads):

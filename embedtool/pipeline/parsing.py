@@ -3,19 +3,20 @@
 from pathlib import Path
 from typing import Any
 
-from embedtool.corpus.sources import idle_on, is_conllu
+from embedtool.corpus.sources import is_conllu
+from embedtool.corpus.survey import find_corpus, idle_on
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.choice import CHOICE, resolved, stored, with_full_paths
 from embedtool.graphs.parsing.folder import find_parses, read_record
 from embedtool.graphs.parsing.job import parse_corpus
-from embedtool.io.files import PathLike, Paths, find_files, fingerprint
+from embedtool.io.files import PathLike, Paths, condensed, fingerprints
+from embedtool.io.layout import PARSES
 from embedtool.io.progress import log
 from embedtool.pipeline.stages import RunLike, as_run, scratch_folder
 from embedtool.runs.folder import Run, read_note, write_note
 from embedtool.settings.options import given, unasked, warn_unused, with_defaults
 from embedtool.settings.stages import ParseSettings
 
-_IN_RUN = "parses"
 _PARSED_ALREADY = "on the parses that the run has already. `embedtool parse` makes new ones"
 PARSER_SETTINGS = [*CHOICE, "shard_size", "ray", "lang", "lines", "text_field", "tokenized"]
 
@@ -31,15 +32,15 @@ def parse(
     folder = as_run(run)
     if output is None and folder is None:
         raise EmbedtoolError("There is nowhere to write the parses. Give `output` or `run`.")
-    return _parse(find_files(corpus), settings or ParseSettings(), output, folder, follows_corpus=False)
+    return _parse(find_corpus(corpus), settings or ParseSettings(), output, folder, follows_corpus=False)
 
 
 def _parse(
     files: list[Path], settings: ParseSettings, output: PathLike | None, run: Run | None, follows_corpus: bool
 ) -> Path:
     warn_unused(resolved(settings), when=idle_on(files, settings))
-    name = _IN_RUN if output is None else str(Path(output).resolve())
-    folder = run.path / _IN_RUN if run and output is None else Path(output or ".")
+    name = PARSES if output is None else str(Path(output).resolve())
+    folder = run.path / PARSES if run and output is None else Path(output or ".")
     # A job that writes elsewhere leaves the run free for other commands meanwhile.
     with scratch_folder(run if output is None else None):
         record = parse_corpus(files, folder, settings)
@@ -63,23 +64,45 @@ def run_parses(run: Run | None, settings: ParseSettings) -> list[Path]:
             f"{run.path} has no parses and no corpus. Give --parses PATH, or run `embedtool parse` first."
         )
     trained = run.record("word2vec")
-    files = [Path(file["path"]) for file in trained["inputs"]]
-    earlier = read_record(run.path / _IN_RUN)
-    if gone := [path for path in files if not path.is_file()]:
+    files, earlier = [Path(file["path"]) for file in trained["inputs"]], read_record(run.path / PARSES)
+    is_condensed = "files" in trained["inputs"][0]
+    if is_condensed and files[0].is_dir():
+        files = find_corpus(files)
+    is_whole = all(path.is_file() for path in files)
+    is_same = is_whole and _digests(fingerprints(files)) == _digests(trained["inputs"])
+    if not is_whole or (is_condensed and not is_same):
         if earlier and _digests(earlier["inputs"]) == _digests(trained["inputs"]):
-            return find_parses(run.path / _IN_RUN)
-        raise EmbedtoolError(f"The run's corpus {gone[0]} is gone. Give --parses PATH, or restore it.")
-    if all(is_conllu(path, trained["settings"]["encoding"]) for path in files):
+            return find_parses(run.path / PARSES)
+        gone = next((path for path in files if not path.is_file()), trained["inputs"][0]["path"])
+        raise EmbedtoolError(
+            f"The run's corpus {gone} is gone, or is not as word2vec read it. Restore it, give --parses "
+            "PATH, or run `embedtool parse` first."
+        )
+    settings = _inherit(settings, trained["settings"], earlier)
+    if all(is_conllu(path, settings) for path in files):
         warn_unused(settings, when=[(True, "on a corpus that is CoNLL-U already", PARSER_SETTINGS)])
         return files
-    if _digests([fingerprint(path) for path in files]) != _digests(trained["inputs"]):
+    if not is_same:
         log.warning("The run's corpus has changed since word2vec read it. Its present text is parsed.")
-    settings = _inherit(settings, trained["settings"], earlier)
     return find_parses(_parse(files, settings, None, run, follows_corpus=True))
 
 
+def run_corpus(run: PathLike) -> list[str]:
+    """The paths that the run's word2vec and parses were made from."""
+    folder = Run(run)
+    records = [
+        read_note(folder, "parses"),
+        *(folder.record(name) for name in folder.stages() if name == "word2vec"),
+    ]
+    return [file["path"] for record in records for file in record.get("inputs", ())]
+
+
+def parser_files(settings: ParseSettings) -> list[str | None]:
+    return [*settings.treebank, settings.model]
+
+
 def _digests(inputs: list[dict[str, Any]]) -> list[str]:
-    return [file["sha256"] for file in inputs]
+    return [file["sha256"] for file in condensed(inputs)]
 
 
 def _unlike(settings: ParseSettings, record: dict[str, Any]) -> set[str]:

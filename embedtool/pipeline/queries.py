@@ -5,11 +5,23 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from embedtool.errors import UnknownWordError, quoted
-from embedtool.io.files import PathLike, as_paths, check_writable
+from embedtool.io.files import PathLike, as_paths
+from embedtool.io.guard import check_outputs
 from embedtool.io.progress import log
-from embedtool.pipeline.stages import RunLike, Source, Sources, as_run, current_stages, load, load_named
+from embedtool.io.spelling import key_in
+from embedtool.pipeline.stages import (
+    RunLike,
+    Source,
+    Sources,
+    as_run,
+    current_stages,
+    load,
+    load_named,
+    source_files,
+)
 from embedtool.settings.stages import VectorFileSettings
 from embedtool.vectors import Vectors
+from embedtool.vectors.writer import vector_outputs
 
 
 def export(
@@ -24,7 +36,7 @@ def export(
 ) -> Path:
     """Write `vectors`, by default the run's last stage. Without `format`, the suffix decides."""
     folder, [path] = as_run(run), as_paths(output)
-    check_writable(path)
+    check_outputs(vector_outputs(path, format), source_files(vectors))
     source = current_stages(folder)[-1] if vectors is None else vectors
     found = load(
         source, folder, VectorFileSettings(encoding=encoding, ignore_header_count=ignore_header_count)
@@ -45,7 +57,7 @@ def similar(
 ) -> dict[str, dict[str, list[tuple[str, float]]]]:
     """Each word's neighbours and their cosines in each set of vectors, by default the run's stages.
 
-    A word that a set lacks is tried in lower case, and then has no neighbours there.
+    A word that a set lacks is tried in its other spellings, and then has no neighbours there.
     """
     settings = VectorFileSettings(encoding=encoding, ignore_header_count=ignore_header_count)
     sets = {name: found.vectors for name, found in load_named(vectors, as_run(run), settings).items()}
@@ -53,7 +65,7 @@ def similar(
         word: {name: nearest_if_known(found, word, count) for name, found in sets.items()}
         for word in ([words] if isinstance(words, str) else words)
     }
-    unknown = [word for word in neighbours if not any(word in s or word.lower() in s for s in sets.values())]
+    unknown = [word for word in neighbours if all(key_in(s, word) is None for s in sets.values())]
     if unknown:
         close = difflib.get_close_matches(unknown[0].lower(), next(iter(sets.values())).words[:100_000], n=1)
         hint = f" Did you mean {quoted(close[0])}?" if close else ""
@@ -65,5 +77,5 @@ def similar(
 
 
 def nearest_if_known(vectors: Vectors, word: str, count: int) -> list[tuple[str, float]]:
-    key = word if word in vectors else word.lower()
-    return vectors.nearest(key, count) if key in vectors else []
+    key = key_in(vectors, word)
+    return [] if key is None else vectors.nearest(key, count)

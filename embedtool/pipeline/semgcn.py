@@ -4,11 +4,12 @@ from functools import partial
 from pathlib import Path
 
 from embedtool.eval.store import Store
+from embedtool.eval.suites import suite_files
 from embedtool.graphs.lexicons.reader import read_lexicon
 from embedtool.graphs.lexicons.wordnet import WordNet
 from embedtool.graphs.semgcn.graph import EmptyGraphError, WordGraph
 from embedtool.graphs.semgcn.trainer import fit_semgcn
-from embedtool.io.files import fingerprint
+from embedtool.io.files import find_files, fingerprint
 from embedtool.io.progress import log
 from embedtool.pipeline import stages
 from embedtool.pipeline.stages import RunLike, Source, as_run, load
@@ -45,6 +46,16 @@ def train_semgcn(
         return stages.train_stage(folder, "semgcn", train, settings, [graph.vectors, graph.pairs()], **facts)
 
 
+def graph_files(settings: SemGCNSettings) -> list[Path]:
+    """The user's files that the graph is made from."""
+    files = [*(Path(path) for _, path in settings.lexicon_files), *suite_files(settings.hold_out)]
+    if settings.wordnet is None or settings.wordnet == "none":
+        return files
+    from embedtool.graphs.lexicons.wordnet_reader import database_folder
+
+    return files + find_files(database_folder(Path(settings.wordnet)))
+
+
 def _held_out_pairs(settings: SemGCNSettings) -> list[tuple[str, str]]:
     if not settings.hold_out:
         return []
@@ -60,13 +71,17 @@ def _fill(graph: WordGraph, settings: SemGCNSettings) -> WordNet | None:
 
     relations = list(filter(is_used, settings.relations))
     for relation, path in settings.lexicon_files:
-        pairs = read_lexicon(Path(path), settings.encoding)
+        pairs, layout = read_lexicon(Path(path), settings.encoding, relation)
         if not is_used(relation):
             log.warning(f"Retrofitting uses only synonyms, so {path} is ignored.")
         elif found := graph.add_pairs(relation, pairs, relations):
-            log.info(f"{path}: both words have a vector in {found:,} of {len(pairs):,} pairs.")
+            log.info(
+                f"Read {path} as {layout}: both words have a vector in {found:,} of {len(pairs):,} pairs."
+            )
         else:
-            log.warning(f"{path}: none of its {len(pairs):,} pairs has a vector for both words.")
+            log.warning(
+                f"{path}, read as {layout}: none of its {len(pairs):,} pairs has both words' vectors."
+            )
     if settings.wordnet == "none":
         return None
     if settings.wordnet is None:

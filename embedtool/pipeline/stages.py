@@ -9,10 +9,12 @@ from typing import Any, TypeAlias
 
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import PathLike, fingerprint
+from embedtool.io.layout import STAGES
 from embedtool.io.progress import log
 from embedtool.runs.checkpoint import Checkpoint
-from embedtool.runs.folder import STAGES, Run, Trained, load_stage, locked, save_stage
+from embedtool.runs.folder import Run, Trained, load_stage, locked, save_stage
 from embedtool.settings.stages import CommonSettings, VectorFileSettings
+from embedtool.settings.tasks import NO_VECTORS, RANDOM
 from embedtool.vectors import Vectors
 
 Source: TypeAlias = Vectors | PathLike  # a string that names a stage means that stage of the run
@@ -48,6 +50,12 @@ def load(source: Source | None, run: Run | None, settings: VectorFileSettings) -
     return Trained(
         Vectors.load(source, encoding=settings.encoding, ignore_header_count=settings.ignore_header_count)
     )
+
+
+def source_files(sources: Sources | None) -> list[Source]:
+    """Those of `sources` that may be files, for `check_outputs`."""
+    named = named_sources(sources, None).values() if sources else ()
+    return [source for source in named if source not in (*STAGES, RANDOM, NO_VECTORS)]
 
 
 def origin(source: Source | None, run: Run | None) -> dict[str, Any] | None:

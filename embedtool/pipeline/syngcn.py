@@ -15,7 +15,7 @@ from embedtool.graphs.syngcn.distributed.launch import launched_ranks
 from embedtool.graphs.syngcn.parses import Parses, encode_parses, own_files
 from embedtool.graphs.syngcn.team import Team
 from embedtool.graphs.syngcn.trainer import fit_syngcn, help_fit_syngcn
-from embedtool.io.files import Paths, fingerprint
+from embedtool.io.files import Paths, condensed, fingerprint, name_files
 from embedtool.io.progress import log
 from embedtool.pipeline import stages
 from embedtool.pipeline.parsing import PARSER_SETTINGS, run_parses
@@ -99,7 +99,10 @@ def _lead(
             "start": stages.origin(source, run),
         }
         on_ranks = f", on {team.size} ranks" * (team.size > 1)
-        log.info(f"Read {encoded.sentences:,} sentences, {encoded.vocabulary.tokens:,} tokens{on_ranks}.")
+        log.info(
+            f"Read {name_files(files)} as CoNLL-U{on_ranks}: {encoded.sentences:,} sentences, "
+            f"{encoded.vocabulary.tokens:,} tokens, {len(encoded.label_names):,} labels."
+        )
         train = partial(fit_syngcn, encoded, start, settings, team)
         return stages.train_stage(run, "syngcn", train, settings, start and vars(start), **facts)
 
@@ -136,7 +139,7 @@ def _read(plan: _Plan, scratch: Path | None, team: Team) -> tuple[Parses, list[d
     encoded, own = encode_parses(plan.files, known, plan.settings, scratch, team), own_files(plan.files, team)
     files = plan.files * team.leads if own is None else own
     found = [fingerprint(path) for path in files] if plan.is_stored else []
-    return encoded, [each for some in team.in_turn([found]) for each in some]
+    return encoded, condensed([each for some in team.in_turn([found]) for each in some])
 
 
 def _start_source(init: Source | None, run: Run | None, settings: SynGCNSettings) -> Source | None:

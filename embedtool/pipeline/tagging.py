@@ -9,10 +9,10 @@ from embedtool.annotations.inputs import read_untagged
 from embedtool.annotations.labelled import read_labelled
 from embedtool.annotations.scoring import all_scores, check_aligned
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import PathLike, Paths, check_output, find_files
+from embedtool.io.files import PathLike, Paths, find_files
 from embedtool.io.progress import log
-from embedtool.pipeline.models import idle_with, input_vectors, train_model
-from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages
+from embedtool.pipeline.models import check_model_output, idle_with, input_vectors, train_model
+from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages, source_files
 from embedtool.settings.options import warn_unused
 from embedtool.settings.tasks import (
     INPUT_FORMATS,
@@ -47,8 +47,7 @@ def train_tagger(
 
     settings = settings or TaggerSettings()
     device, files = torch_device(settings.device), find_files(train) + (find_files(dev) if dev else [])
-    if output is not None:
-        check_output(Path(output), [*files, vectors])
+    check_model_output(output, files, source_files(vectors), settings.contextual)
     data = read_training_data(train, dev, settings)
     source = current_stages(as_run(run))[-1] if vectors is None else vectors
     table = input_vectors(source, run, settings, (RANDOM, NO_VECTORS))
@@ -78,6 +77,7 @@ def predict_tags(
     Returns what was written: its `output`, `format`, and numbers of `documents`, `tokens` and `spans`.
     """
     from embedtool.neural.devices import torch_scope
+    from embedtool.neural.storage import model_file
     from embedtool.tagger.model import Tagger
 
     for value, choices in ((format, OUTPUT_FORMATS), (input_format, INPUT_FORMATS)):
@@ -87,7 +87,7 @@ def predict_tags(
     ranker = None if links is None else _link_ranker(links, tagger)
     settings, path = settings or TagFileSettings(), Path(output)
     found = read_untagged(input, input_format, tagger.tags, settings)
-    destination = Destination(found, path, format, [model, links])
+    destination = Destination(found, path, format, [model_file(tagger), model_file(ranker)])
     style = Style(
         tagger.tags,
         tagger._inventory.has_spans,

@@ -1,37 +1,46 @@
 """The word2vec stage."""
 
 import time
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
 from embedtool.corpus.conllu import encode_forms
 from embedtool.corpus.encoder import EncodedCorpus, Encoder
-from embedtool.corpus.sources import idle_on, is_conllu, read_text, warn_if_wrapped
+from embedtool.corpus.sources import is_conllu, read_text
+from embedtool.corpus.survey import check_spaced, describe, find_corpus, idle_on, warn_of_layout
 from embedtool.corpus.tokenizer import word_splitter
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import Paths, find_files, fingerprint, name_files
+from embedtool.io.files import Paths, fingerprints, name_files
 from embedtool.io.progress import log
 from embedtool.pipeline.stages import RunLike, Source, as_run, load, origin, scratch_folder, train_stage
 from embedtool.settings.options import warn_unused, with_defaults
 from embedtool.settings.stages import Word2VecSettings
 from embedtool.vectors import Vectors
 from embedtool.word2vec.native import train_native
+from embedtool.word2vec.start import with_start_words
 
 
-def encode_corpus(files: list[Path], settings: Word2VecSettings, scratch: Path | None) -> EncodedCorpus:
+def encode_corpus(
+    files: list[Path],
+    settings: Word2VecSettings,
+    scratch: Path | None,
+    known: Mapping[str, int] | None = None,
+) -> EncodedCorpus:
+    """The `known` words are trained whatever their count."""
     encoder = Encoder(word_splitter(settings.tokenized, settings.keep_case), scratch)
     parsed, texts = list[Path](), list[Path]()
     for path in files:
-        (parsed if is_conllu(path, settings.encoding) else texts).append(path)
-    warn_if_wrapped(texts, settings)
-    for path in texts:
-        for block in read_text(path, settings):
-            encoder.add_text(block)
+        (parsed if is_conllu(path, settings) else texts).append(path)
+    warn_of_layout(texts, settings)
+    check_spaced(texts, settings)
+    for block in read_text(texts, settings):
+        encoder.add_text(block)
     if parsed:
         encode_forms(
             parsed, encoder.tally, settings.encoding, settings.keep_case, settings.skip_bad_sentences
         )
-    return encoder.finish(settings.min_count, settings.max_vocab, name_files(files))
+    return encoder.finish(settings.min_count, settings.max_vocab, name_files(files), known)
 
 
 def train_word2vec(
@@ -42,7 +51,7 @@ def train_word2vec(
     run: RunLike | None = None,
 ) -> Vectors:
     """Train on files or folders of text or CoNLL-U. With `run`, also store the result there."""
-    settings, folder, files = settings or Word2VecSettings(), as_run(run), find_files(corpus)
+    settings, folder, files = settings or Word2VecSettings(), as_run(run), find_corpus(corpus)
     warn_unused(
         settings, when=[*idle_on(files, settings), (init is None, "without --init", ["ignore_header_count"])]
     )
@@ -56,20 +65,31 @@ def train_word2vec(
                 )
             log.info(f"Training {settings.dim} dimensions, as --init has.")
         started = time.perf_counter()
-        encoded = encode_corpus(files, settings, scratch)
+        encoded = encode_corpus(files, settings, scratch, start.vectors.index if start else None)
         facts = {
             "tokens": encoded.tokens,
             "sentences": encoded.sentences,
             "types": encoded.types,
             "read_seconds": time.perf_counter() - started,
-            "inputs": [fingerprint(path) for path in files] if folder else [],
+            "inputs": fingerprints(files) if folder else [],
             "start": origin(init, folder),
         }
-        log.info(f"Read {encoded.tokens:,} tokens; {len(encoded.words):,} words get a vector.")
+        log.info(
+            f"Read {describe(files, settings)}{', split at white space' * settings.tokenized}"
+            f"{', in lower case' * (not settings.keep_case)}: "
+            f"{encoded.tokens:,} tokens, {len(encoded.words):,} words to train."
+        )
         if settings.engine == "gensim":
             from embedtool.word2vec.gensim_engine import train_gensim
 
             train = partial(train_gensim, encoded, settings, start)
         else:
             train = partial(train_native, encoded, settings, start)
-        return train_stage(folder, "word2vec", train, settings, start and vars(start), **facts)
+        return train_stage(
+            folder,
+            "word2vec",
+            lambda checkpoint: with_start_words(train(checkpoint), start),
+            settings,
+            start and vars(start),
+            **facts,
+        )

@@ -136,6 +136,12 @@ class Checkpoint:
         return None
 
 
+def is_checkpoint(path: Path) -> bool:
+    """Whether it begins as that of a model in torch does."""
+    with path.open("rb") as file:
+        return b"tensor.0.npy" in file.read(50)
+
+
 def _is_due(seconds: float, arrays: Mapping[str, Array]) -> bool:
     size = sum(array.nbytes for array in arrays.values())
     return seconds >= max(_FEWEST_SECONDS, size / _BYTES_A_SECOND)

@@ -23,15 +23,14 @@ import safetensors.numpy
 
 from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError, check_format
-from embedtool.io.files import RUN_LOCK, PathLike, locking, remove_partials, write_json, writing
+from embedtool.io.files import PathLike, locking, remove_partials, write_json, writing
+from embedtool.io.layout import MANIFEST, RUN_LOCK, STAGES
 from embedtool.io.progress import log
 from embedtool.settings.stages import DEFAULT_RUN
 from embedtool.vectors import Vectors
 from embedtool.version import __version__
 
 FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
-STAGES = ("word2vec", "syngcn", "semgcn")
 
 
 @dataclass(frozen=True)

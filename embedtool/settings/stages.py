@@ -42,7 +42,10 @@ class TextSettings(CommonSettings):
         "paragraph: a line is a paragraph; wrapped: only a blank line ends one",
         choices=("paragraph", "wrapped"),
     )
-    text_field: str | None = option(None, "field that holds the text in JSON Lines (default: text)")
+    text_field: str | None = option(
+        None, "field or column of the text in JSON Lines, CSV or TSV (default: text)"
+    )
+    tokenized: bool = option(False, "split on white space only and drop nothing (word2vec, the fast parser)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +64,6 @@ class Word2VecSettings(VectorFileSettings, TextSettings):
         choices=("negative", "softmax", "hierarchical"),
     )
     learning_rate: float = option(0.025, "first rate, which falls linearly", low=1e-9)
-    tokenized: bool = option(False, "split on white space only, and drop no token")
     keep_case: bool = option(False, "do not lower-case")
     engine: str = option("native", "whose trainer to use", choices=("native", "gensim"))
     subwords: bool = option(False, "train with fastText's character n-grams (gensim engine)")
@@ -92,7 +94,6 @@ class ParseSettings(TextSettings):
         None, "train the fast parser on a sample that this parser parses", choices=("stanza", "spacy")
     )
     treebank: tuple[str, ...] = option((), "train the fast parser on these files or folders of CoNLL-U")
-    tokenized: bool = option(False, "split on white space only (word2vec and the fast parser)")
     lang: str = option("en", "language code")
     shard_size: int = option(250_000, "characters of text in each output file", low=100, high=10**8)
     device: str | None = option(

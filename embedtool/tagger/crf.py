@@ -19,7 +19,7 @@ _FORBIDDEN = -1e4
 def bio_constraints(tags: Sequence[str]) -> Tensor:
     """Transition scores under which I-X can only follow B-X or I-X."""
     rows = [
-        [_FORBIDDEN * (tag.startswith("I-") and tag[1:] != before[1:]) for tag in [*tags, ""]]
+        [_FORBIDDEN * (tag[:2] in ("I", "I-") and before not in (tag, f"B{tag[1:]}")) for tag in [*tags, ""]]
         for before in [*tags, ""]
     ]
     return torch.tensor(rows)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import IO, Any
 
-from embedtool.io.terminal import chart_text, printable, table
+from embedtool.io.terminal import chart_text, p_value, printable, table
 
 _WIDEST_CONFUSION = 25
 _TITLES = {
@@ -41,8 +41,7 @@ def score_tables(scores: Mapping[str, Any]) -> str:
 
 def _cell(spread: Mapping[str, Any]) -> str:
     deviation = "" if spread["sd"] is None else f" ± {100 * spread['sd']:.1f}"
-    test = "" if spread.get("p_value") is None else f" p={max(spread['p_value'], 0.01):.2f}"
-    return f"{100 * spread['mean']:.1f}{deviation}{test}"
+    return f"{100 * spread['mean']:.1f}{deviation}{p_value(spread.get('p_value'), 0.01, 2)}"
 
 
 def _shown_part(summary: Mapping[str, Any]) -> str:

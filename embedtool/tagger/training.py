@@ -33,6 +33,8 @@ def read_training_data(
     train: Paths, dev: Paths | None, settings: TaggerSettings
 ) -> tuple[Labelled, Labelled]:
     data = read_labelled(train, settings)
+    tokens = sum(len(document.offsets) for document in data.documents)
+    log.info(f"Read {data.name} as {data.layout}: {tokens:,} tokens with {data.scheme} tags.")
     parts = (data, read_labelled(dev, settings)) if dev else _hold_out_dev(data)
     check_tags(*parts)
     return parts

@@ -101,14 +101,13 @@ class Vectors:
 
     @classmethod
     def from_gensim(cls, keyed_vectors: Any) -> "Vectors":
-        """A copy of a gensim `KeyedVectors`."""
-        size = len(keyed_vectors.index_to_key)
-        counts = keyed_vectors.expandos.get("count")
-        return cls(
-            map(str, keyed_vectors.index_to_key),
-            np.array(keyed_vectors.vectors[:size]),
-            None if counts is None else np.array(counts[:size]),
-        )
+        """A copy of a gensim `KeyedVectors`, with its counts if they are a corpus's."""
+        size, known = len(keyed_vectors.index_to_key), keyed_vectors.expandos
+        counts = np.array(known.get("count", np.zeros(size))[:size])
+        # For a file with no counts, gensim numbers the words down to 1. Only training leaves `sample_int`.
+        is_invented = "sample_int" not in known and (np.diff(counts) == -1).all()
+        words, matrix = map(str, keyed_vectors.index_to_key), np.array(keyed_vectors.vectors[:size])
+        return cls(words, matrix, None if is_invented or (counts < 1).any() else counts)
 
     def to_gensim(self) -> Any:
         """A copy as a gensim `KeyedVectors`."""

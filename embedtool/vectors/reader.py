@@ -1,6 +1,7 @@
 """Recognising a vector file by its content."""
 
 import codecs
+import glob
 import re
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -14,6 +15,7 @@ from embedtool.vectors.binary import read_binary_rows
 from embedtool.vectors.rows import Entries
 from embedtool.vectors.text import HEADER, count_values, read_text_rows
 
+_WORDS_SUFFIX = ".metadata.tsv"
 _ZIP = b"PK\x03\x04"
 _NOT_VECTORS = {
     b"\xba\x16\x4f\x2f": "a fastText model. Give the .vec file that comes with it",
@@ -28,7 +30,7 @@ _NOT_VECTORS = {
 
 
 def projector_words_path(path: Path) -> Path:
-    return path.with_name(f"{path.stem}.metadata.tsv")
+    return path.with_name(path.stem + _WORDS_SUFFIX)
 
 
 def read_vectors(path: Path, encoding: str, ignore_header_count: bool) -> Entries:
@@ -47,6 +49,36 @@ def read_vectors(path: Path, encoding: str, ignore_header_count: bool) -> Entrie
     is_projector = b" " not in first_line and projector_words_path(path).exists()
     lines = _projector_lines(path, encoding) if is_projector else read_lines(path, encoding)
     return read_text_rows(path, lines, ignore_header_count).finish()
+
+
+def holds_vectors(path: Path) -> bool:
+    """Whether a file of a corpus is rather one that `export` could have written."""
+    if path.name.endswith(_WORDS_SUFFIX):
+        stem = path.name.removesuffix(_WORDS_SUFFIX)
+        return any(
+            other != path and holds_vectors(other)
+            for other in path.parent.glob(f"{glob.escape(stem)}.*")
+            if other.stem == stem
+        )
+    with reading(path) as file:
+        start = file.read(1 << 16)
+    if start.startswith((_ZIP, b"\x80\x04")):
+        return b"words.npy" in start[:50] or b"gensim.models" in start[:50]
+    first_line, _, body = start.partition(b"\n")
+    if header := HEADER.fullmatch(first_line.decode("latin-1")):
+        return (
+            _is_binary(body, int(header[2])) or count_values(body.partition(b"\n")[0].decode("latin-1")) > 0
+        )
+    if not first_line.rstrip()[-1:].isdigit():
+        return False
+    rows = start.decode("latin-1").split("\n", 10)[:-1]
+    sizes = {count_values(row) * ("." in row) for row in rows}
+    return (
+        len(rows) > 1
+        and len(sizes) == 1
+        and min(sizes) > 1
+        and all(len(row.split()) <= min(sizes) + 1 for row in rows)
+    )
 
 
 def _is_binary(body: bytes, dim: int) -> bool:

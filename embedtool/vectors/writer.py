@@ -9,7 +9,8 @@ from typing import IO, Any
 import numpy as np
 
 from embedtool.errors import EmbedtoolError, quoted
-from embedtool.io.files import format_suffix, write_text, writing
+from embedtool.io.files import format_suffix, reading, write_text, writing
+from embedtool.io.guard import check_outputs, check_unnamed
 from embedtool.io.progress import log
 from embedtool.settings.stages import FORMATS
 from embedtool.vectors.reader import projector_words_path
@@ -33,6 +34,23 @@ _UNWRITABLE = {
 
 def _format_of(path: Path, format: str | None) -> str:
     return format or _BY_SUFFIX.get(format_suffix(path), "word2vec")
+
+
+def vector_outputs(path: Path | None, format: str | None = None) -> list[Path | None]:
+    """The files that an export writes. The projector's words may replace only those of an earlier export."""
+    if path is None or _format_of(path, format) != "projector":
+        return [path]
+
+    def is_of_this_export(words: Path) -> bool:
+        with reading(words) as file:
+            labels = file.read().splitlines()
+        if not path.is_file() or b"\t" in b"".join(labels):
+            return False
+        with reading(path) as file:
+            return sum(1 for _ in file) == len(labels)
+
+    check_unnamed(projector_words_path(path), is_of_this_export)
+    return [path, projector_words_path(path)]
 
 
 def _with_rows(vectors: Entries, rows: dict[str, int]) -> Entries:
@@ -60,6 +78,7 @@ def write_vectors(vectors: Entries, path: Path, format: str | None, skip_unwrita
     format = _format_of(path, format)
     if format not in FORMATS:
         raise EmbedtoolError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    check_outputs(vector_outputs(path, format))
     vectors = _writable(vectors, format, skip_unwritable)
     with writing(path) as file:
         if format == "gensim":

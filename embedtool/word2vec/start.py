@@ -1,9 +1,13 @@
 """Starting word2vec from existing vectors."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from embedtool.compute.arrays import Array
-from embedtool.errors import EmbedtoolError
 from embedtool.io.progress import log
 from embedtool.runs.folder import Trained
+from embedtool.vectors import Vectors
 
 
 def copy_start(start: Trained | None, words: list[str], inputs: Array, outputs: Array | None) -> None:
@@ -12,10 +16,29 @@ def copy_start(start: Trained | None, words: list[str], inputs: Array, outputs: 
         return
     index = start.vectors.index
     rows = [row for row, word in enumerate(words) if word in index]
-    if not rows:
-        raise EmbedtoolError("--init has no word of the corpus. Check its language and its case.")
     sources = [index[words[row]] for row in rows]
     inputs[rows] = start.vectors.matrix[sources]
     if outputs is not None and "output" in start.arrays:
         outputs[rows] = start.arrays["output"][sources]
     log.info(f"{len(rows):,} of {len(words):,} words start from --init.")
+
+
+def with_start_words(trained: Trained, start: Trained | None) -> Trained:
+    """The start's words in their order, and then the new ones. Those that the corpus lacks are unchanged."""
+    if start is None:
+        return trained
+    old, new = start.vectors, trained.vectors
+    places = {word: row for row, word in enumerate(dict.fromkeys([*old.words, *new.words]))}
+    rows = [places[word] for word in new.words]
+
+    def merged(before: Array | None, after: Array) -> Array:
+        values = np.zeros((len(places), *after.shape[1:]), after.dtype)
+        values[: len(old)] = 0 if before is None else before
+        values[rows] = after
+        return values
+
+    counts = merged(None, np.asarray(new.counts))
+    counts[: len(old)] += 0 if old.counts is None else old.counts
+    vectors = Vectors(places, merged(old.matrix, new.matrix), counts if counts.all() else None)
+    arrays = {name: merged(start.arrays.get(name), values) for name, values in trained.arrays.items()}
+    return replace(trained, vectors=vectors, arrays=arrays)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import PARSER_FILE
+from embedtool.io.layout import PARSER_FILE
 from embedtool.settings.stages import ParseSettings
 
 CHOICE = ("parser", "model", "teacher", "treebank")

@@ -3,6 +3,7 @@
 import logging
 import socket
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager, redirect_stdout
@@ -21,27 +22,52 @@ _RETRIES = 10  # of a shard whose worker is lost
 _CONNECT_SECONDS = 10
 
 
+class _Worker:
+    def call(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        return work(*arguments)
+
+
 class _Tasks(Executor):
-    def __init__(self, ray: Any, on_gpus: bool) -> None:
-        self._ray, self._references = ray, set[Any]()
+    """On CPUs, Ray's tasks. A process keeps the first GPU that it uses, so each GPU has an actor instead."""
+
+    def __init__(self, ray: Any, gpus: dict[str, int]) -> None:
+        """`gpus` has their number on each node."""
+        self._ray, self._running = ray, dict[Any, Any]()
 
         def call(work: Callable[..., Any], *arguments: Any) -> Any:
             return work(*arguments)
 
-        # Without max_calls, Ray would start a process and load the model anew for each shard on a GPU.
-        self._task = ray.remote(num_cpus=1, num_gpus=int(on_gpus), max_calls=0, max_retries=_RETRIES)(call)
+        self._task = ray.remote(num_cpus=1, max_retries=_RETRIES)(call)
+        actor = ray.remote(num_cpus=1, num_gpus=1, max_restarts=_RETRIES, max_task_retries=_RETRIES)(_Worker)
+        self._actors = {
+            actor.options(**_placed(node)).remote(): node
+            for node, count in gpus.items()
+            for _ in range(count)
+        }
 
     def submit(self, work: Callable[..., Any], /, *arguments: Any, **options: Any) -> "Future[Any]":
-        """`options` are Ray's."""
-        reference = self._task.options(**options).remote(work, *arguments)
-        self._references.add(reference)
+        """The option `node` says where."""
+        node, busy = options.get("node"), list(self._running.values())
+        near = (actor for actor, home in self._actors.items() if node in (None, home))
+        actor = min(near, key=busy.count, default=None)
+        call = actor.call if actor else self._task.options(**_placed(node))
+        reference = call.remote(work, *arguments)
+        self._running[reference] = actor
         future: Future[Any] = reference.future()
-        future.add_done_callback(lambda _: self._references.discard(reference))
+        future.add_done_callback(lambda _: self._running.pop(reference, None))
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        for reference in list(self._references):
+        for reference in list(self._running):
             self._ray.cancel(reference)
+        for actor in self._actors:
+            self._ray.kill(actor)
+
+
+def _placed(node: str | None) -> dict[str, Any]:
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    return {"scheduling_strategy": NodeAffinitySchedulingStrategy(node, soft=True)} if node else {}
 
 
 def _check_reachable(address: str) -> None:
@@ -102,8 +128,6 @@ def _failure(cause: BaseException) -> EmbedtoolError:
 def cluster_workers(settings: ParseSettings, sample: Shard, shards: int) -> Iterator[Workers]:
     """One worker on each node tries the model first, so that a node downloads it once."""
     with _connected(str(settings.ray)) as ray:
-        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
-
         nodes = {node["NodeID"]: node["Resources"] for node in ray.nodes() if node["Alive"]}
         may_use_gpus = settings.parser == "stanza" and settings.device != "cpu"
         on_gpus = may_use_gpus and any(each.get("GPU") for each in nodes.values())
@@ -113,18 +137,11 @@ def cluster_workers(settings: ParseSettings, sample: Shard, shards: int) -> Iter
         }
         if not any(slots.values()):
             raise EmbedtoolError("The Ray cluster has no CPUs. Add a node with `ray start`.")
-        with _Tasks(ray, on_gpus) as pool:
-            trying = [
-                pool.submit(
-                    try_parser,
-                    settings,
-                    sample,
-                    scheduling_strategy=NodeAffinitySchedulingStrategy(name, True),
-                )
-                for name, count in slots.items()
-                if count
-            ]
+        count = min(sum(slots.values()), settings.threads or shards, shards)
+        used = Counter([name for name, size in slots.items() for _ in range(size)][:count])
+        with _Tasks(ray, used if on_gpus else {}) as pool:
+            names = used if on_gpus else filter(slots.get, slots)
+            trying = [pool.submit(try_parser, settings, sample, node=name) for name in names]
             trials: list[Trial] = [future.result() for future in trying]
-            count = min(sum(slots.values()), settings.threads or shards, shards)
             ahead = count - 1 if settings.threads else 2 * count
             yield Workers(settings, pool, partial(parse_shard, settings), count, ahead, trials[0])

@@ -1,17 +1,15 @@
 """A folder of shards, and the hidden record that says what they are made from and how many are done."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
 from embedtool.corpus.sources import CONLLU_SUFFIXES
 from embedtool.errors import EmbedtoolError, check_format
 from embedtool.io.files import Paths, as_paths, find_files, format_suffix, write_text
+from embedtool.io.layout import PARSE_RECORD, SHARD
 
 FORMAT_VERSION = 1
-RECORD = ".parse.json"
-_SHARD = re.compile(r"part-[0-9]{6,}\.conllu")
 
 
 def shard_path(folder: Path, number: int) -> Path:
@@ -19,11 +17,11 @@ def shard_path(folder: Path, number: int) -> Path:
 
 
 def shard_files(folder: Path) -> list[Path]:
-    return [path for path in folder.iterdir() if _SHARD.fullmatch(path.name)]
+    return [path for path in folder.iterdir() if SHARD.fullmatch(path.name)]
 
 
 def read_record(folder: Path) -> dict[str, Any] | None:
-    path = folder / RECORD
+    path = folder / PARSE_RECORD
     if not path.is_file():
         return None
     try:
@@ -36,7 +34,7 @@ def read_record(folder: Path) -> dict[str, Any] | None:
 
 def write_record(folder: Path, record: dict[str, Any]) -> None:
     """On one line, since indenting is ten times slower and this follows each shard."""
-    write_text(folder / RECORD, json.dumps({"format_version": FORMAT_VERSION, **record}) + "\n")
+    write_text(folder / PARSE_RECORD, json.dumps({"format_version": FORMAT_VERSION, **record}) + "\n")
 
 
 def find_parses(paths: Paths) -> list[Path]:

@@ -9,17 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from embedtool.compute.workers import bounded_map
-from embedtool.corpus.sources import is_conllu, warn_if_wrapped
+from embedtool.corpus.sources import is_conllu
+from embedtool.corpus.survey import check_spaced, describe, warn_of_layout
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing import learning
-from embedtool.graphs.parsing.choice import portable, stored, teacher_of
+from embedtool.graphs.parsing.choice import portable, resolved, stored, teacher_of
 from embedtool.graphs.parsing.cluster import cluster_workers
 from embedtool.graphs.parsing.fast.model import Model
 from embedtool.graphs.parsing.folder import shard_files, shard_path, write_record
 from embedtool.graphs.parsing.pieces import Shard, read_shards
 from embedtool.graphs.parsing.plan import plan
 from embedtool.graphs.parsing.worker import Workers, local_workers
-from embedtool.io.files import PARSER_FILE, fingerprint, locking, writing
+from embedtool.io.files import fingerprint, locking, writing
+from embedtool.io.layout import PARSER_FILE
 from embedtool.io.progress import duration, log, progress
 from embedtool.settings.stages import ParseSettings
 
@@ -34,12 +36,15 @@ def parse_corpus(files: list[Path], folder: Path, settings: ParseSettings) -> di
     files = [
         path for path in files if path.resolve().parent != folder.resolve() or path.suffix != ".conllu"
     ] or files
-    if parsed := [path for path in files if is_conllu(path, settings.encoding)]:
+    if parsed := [path for path in files if is_conllu(path, settings)]:
         raise EmbedtoolError(f"{parsed[0]} is CoNLL-U, not raw text. Give it to `embedtool syngcn --parses`.")
-    warn_if_wrapped(files, settings)
+    warn_of_layout(files, settings)
+    if resolved(settings).parser == "fast" and not (settings.teacher or settings.model):
+        check_spaced(files, settings)
     with locking(folder / ".lock", "-o"):
         record = plan(files, folder, settings)
         if len(record["done"]) < record["shards"]:
+            log.info(f"Reading {describe(files, settings)}.")
             _Job(files, folder, record).run()
         else:
             log.info(

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 
-import regex
-
 from embedtool.compute.workers import bounded_map, thread_count
+from embedtool.corpus.survey import UNSPACED
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.fast.examples import make_examples
 from embedtool.graphs.parsing.fast.model import Model
@@ -23,7 +22,6 @@ SAMPLE_CHARACTERS = {"stanza": 1_500_000, "spacy": 6_000_000}
 _LESSON_CHARACTERS = 30_000
 _HELD_OUT = 20  # one block of sentences in so many
 _FEW_TOKENS = 20_000
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
 
 
 def learn_from_teacher(
@@ -68,7 +66,7 @@ def _batches(pieces: Iterable[str]) -> Iterator[list[str]]:
 
 def _is_unspaced(sentences: list[list[Word]]) -> bool:
     letters = "".join(filter(str.isalpha, "".join(word.form for words in sentences for word in words)))
-    return 3 * len(_UNSPACED.findall(letters)) > len(letters)
+    return 3 * len(UNSPACED.findall(letters)) > len(letters)
 
 
 def set_aside(sentences: Iterable[list[Word]], unseen: list[list[Word]], block: int) -> Iterator[list[Word]]:

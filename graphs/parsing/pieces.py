@@ -6,7 +6,7 @@ The cuts depend only on the text and the settings, so a resumed job finds the sa
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from embedtool.corpus.sources import read_text
@@ -28,7 +28,9 @@ class Shard:
 
 def read_shards(files: list[Path], settings: ParseSettings) -> Iterator[Shard]:
     shard = Shard()
-    for piece, is_split in _pieces(block for path in files for block in read_text(path, settings)):
+    if settings.parser in ("stanza", "spacy"):  # they find the words themselves
+        settings = replace(settings, tokenized=False)
+    for piece, is_split in _pieces(read_text(files, settings)):
         shard.pieces.append(piece)
         shard.characters += len(piece)
         shard.splits += is_split

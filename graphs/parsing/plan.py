@@ -8,7 +8,8 @@ from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.choice import as_before, model_file, resolved, stored
 from embedtool.graphs.parsing.folder import find_parses, read_record, shard_files, shard_path
 from embedtool.graphs.parsing.pieces import read_shards
-from embedtool.io.files import PARSER_FILE, fingerprint, name_files
+from embedtool.io.files import condensed, fingerprint, fingerprints, name_files
+from embedtool.io.layout import PARSER_FILE
 from embedtool.runs.recipe import recipe
 from embedtool.settings.stages import ParseSettings
 from embedtool.version import __version__
@@ -17,11 +18,11 @@ from embedtool.version import __version__
 def plan(files: list[Path], folder: Path, asked: ParseSettings) -> dict[str, Any]:
     """The record to go on from. Reading all the text now also finds bad input before any is parsed."""
     settings, earlier = resolved(asked), read_record(folder)
-    inputs = [fingerprint(path) for path in files]
+    inputs = fingerprints(files)
     if earlier:
         for candidate in filter(None, (as_before(asked, earlier), settings)):
             record = earlier | _ingredients(candidate, inputs)
-            if _recipe(record) == _recipe(earlier):
+            if _recipe(record) == _recipe(earlier) and _can_go_on(files, earlier):
                 return {**record, "done": _whole_shards(folder, earlier["done"])}
     _check_folder(folder, settings, earlier)
     sizes = [shard.characters for shard in read_shards(files, settings)]
@@ -50,9 +51,17 @@ def _ingredients(settings: ParseSettings, inputs: list[dict[str, Any]]) -> dict[
 
 def _recipe(record: dict[str, Any]) -> str:
     """An upgrade of embedtool outdates its own parser's trees, but not Stanza's or spaCy's."""
-    settings, texts = stored(record["settings"]), [file["sha256"] for file in record["inputs"]]
+    settings, texts = stored(record["settings"]), [file["sha256"] for file in condensed(record["inputs"])]
     version = record.get("version") if settings.parser == "fast" else None
     return recipe(settings, record.get("sources"), texts, version=version)
+
+
+def _can_go_on(files: list[Path], earlier: dict[str, Any]) -> bool:
+    """Another version may read the text otherwise, so that an unfinished job's shards would not meet."""
+    if earlier.get("version") == __version__ or len(earlier["done"]) == earlier["shards"]:
+        return True
+    sizes = [shard.characters for shard in read_shards(files, stored(earlier["settings"]))]
+    return (len(sizes), sum(sizes)) == (earlier["shards"], earlier["characters"])
 
 
 def _whole_shards(folder: Path, done: list[dict[str, int]]) -> list[dict[str, int]]:

@@ -12,7 +12,7 @@ from stanza.resources.common import DEFAULT_MODEL_DIR
 
 from embedtool.errors import EmbedtoolError, reason
 from embedtool.graphs.parsing.parser import Teacher, Word, token_texts
-from embedtool.neural.devices import torch_device
+from embedtool.neural.devices import explaining_memory, torch_device
 from embedtool.settings.stages import ParseSettings
 
 MAX_SENTENCE_WORDS = 400  # the parser's memory grows with the square of this
@@ -89,6 +89,7 @@ class StanzaParser(Teacher):
         self.language = self._nlp.processors["tokenize"].config["lang"]
         self.on_gpu = str(self._nlp.device) != "cpu"
 
+    @explaining_memory()
     def _split(self, pieces: list[str]) -> list[list[tuple[str, str]]]:
         text = "\n\n".join(pieces) + "\n"
         stages = [stage for stage in _SPLITTING if stage in self._nlp.processors]
@@ -98,6 +99,7 @@ class StanzaParser(Teacher):
     def segment(self, pieces: list[str]) -> list[str]:
         return [" ".join(form for form, _ in sentence) for sentence in self._split(pieces)]
 
+    @explaining_memory()
     def parse(self, pieces: list[str]) -> tuple[list[list[Word]], int]:
         """Tokenising comes first and alone, so that an overlong sentence is cut before it is parsed."""
         whole = self._split(pieces)

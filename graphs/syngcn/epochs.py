@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _BATCH_SPANS = 128
 _FEWEST_BATCHES = 200  # a small corpus gets smaller batches, so that an epoch still has many steps
+_BATCHES_AT_ONCE = 4  # more threads get smaller ones, since gradients of old weights spoil the vectors
 _FEWEST_ROUNDS = 8
 _AHEAD = 4  # batches for each thread
 
@@ -33,7 +34,9 @@ class Epochs:
         self._settings, parses = batcher.settings, batcher.parses
         self._tokens = parses.vocabulary.tokens
         spans = int(np.clip(sum(parses.rank_spans) // _FEWEST_BATCHES, 1, _BATCH_SPANS))
-        self._schedule = Schedule(parses.spans, self._tokens, spans, self._settings.seed, team.rank)
+        threads = thread_count(self._settings.threads) if self._settings.is_fused else 1
+        job_spans = max(spans * _BATCHES_AT_ONCE // max(threads, _BATCHES_AT_ONCE), 1)
+        self._schedule = Schedule(parses.spans, self._tokens, job_spans, self._settings.seed, team.rank)
         batches = max(parses.rank_spans) / spans / self._schedule.parts
         self._rounds = max(int(np.ceil(batches / self._settings.sync_every)), _FEWEST_ROUNDS)
         self._exchange: Exchange | None = None

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from essays import write_tags
+from helpers import CASES
 from sklearn.metrics import confusion_matrix, f1_score
 
 from embedtool import EmbedtoolError, score_tags
@@ -49,3 +50,8 @@ def test_the_published_output_gets_the_authors_counts(gold):
     )
     assert counts(scores, "component") == [(768, 395, 498), (844, 319, 422)]
     assert counts(scores, "relation") == [(423, 740, 843), (482, 681, 784)]
+
+
+def test_spans_need_no_type(cli):
+    files = (CASES / f"tagger/bare_bio.{name}.tsv" for name in ("gold", "pred"))
+    assert cli("tagger score --json", *files).json["component_f1"]["exact"]["f1"] == pytest.approx(2 / 3)

@@ -92,3 +92,18 @@ def test_the_suffix_of_the_output_file_chooses_its_format(cli):
     assert "3/353" in shown
     assert "--oov skip" in shown
     assert Path("scores.csv").read_text().startswith("vectors,suite,")
+
+
+def test_the_share_of_edges_is_of_the_covered_items(cli):
+    random_vectors(["car", "auto", "tea", "fox"]).save("v.vec")
+    write("pairs.csv", "car,auto,9\ncar,tea,2\nyak,gnu,5\nemu,elk,4\n")
+    cli("semgcn v.vec --epochs 1")
+    assert cli("eval --suite pairs.csv --json").json["results"][0]["graph_share"] == 0.5
+
+
+def test_a_p_value_below_the_resolution_is_a_bound(cli):
+    found, pairs = random_vectors(f"w{n}" for n in range(60)), list(pairwise(f"w{n}" for n in range(60)))
+    found.save("right.vec")
+    random_vectors(found, seed=1).save("wrong.vec")
+    write("pairs.csv", "".join(f"{a},{b},{found.cosine(a, b):.4f}\n" for a, b in pairs))
+    assert "p<0.002" in cli("eval right.vec wrong.vec --suite pairs.csv").out

@@ -57,3 +57,9 @@ def test_scores_may_come_first(text):
 
 def test_categories_may_have_a_column_of_remarks():
     assert read("word,category,Remarks\ncat,animal,checked\ntea,drink,new\n").groups == ["animal", "drink"]
+
+
+def test_an_empty_column_and_an_unrated_pair_are_passed_over(caplog):
+    found = read("word1,word2,checked,score\ncat,dog,,9\ncar,bus,,\ntea,cup,,4\n")
+    assert (found.items, found.ratings) == ([("cat", "dog"), ("tea", "cup")], [9, 4])
+    assert "passed over 1 pairs with no rating" in caplog.text

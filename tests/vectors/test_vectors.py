@@ -38,3 +38,11 @@ def test_an_unknown_word_is_named():
 def test_inconsistent_vectors_are_refused(words, matrix, message):
     with pytest.raises(EmbedtoolError, match=message):
         Vectors(words, matrix)
+
+
+def test_counts_that_gensim_invents_are_not_taken():
+    from gensim.models import KeyedVectors, Word2Vec
+
+    Vectors("abc", np.eye(3)).save("v.vec")
+    assert Vectors.from_gensim(KeyedVectors.load_word2vec_format("v.vec")).counts is None
+    assert Vectors.from_gensim(Word2Vec([list("aaabbc")], min_count=1).wv).counts.tolist() == [3, 2, 1]

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from embedtool.compute.sampling import draw, keep_thresholds, negative_tables
+from embedtool.compute.sampling import NegativeSource, draw, keep_thresholds, negative_tables
 from embedtool.compute.simd import aligned_rows
 from embedtool.corpus.tally import BREAK
 from embedtool.word2vec.kernel import SPARE_ROWS, make_windows, train_negative
@@ -117,3 +117,8 @@ def test_negatives_follow_the_counts_to_the_power_three_quarters(parts):
     np.testing.assert_allclose(
         np.bincount(drawn) / len(drawn), counts**0.75 / (counts**0.75).sum(), atol=0.003
     )
+
+
+def test_each_of_many_threads_draws_from_half_of_the_words():
+    drawn = NegativeSource(np.ones(4000), 64).draw(100_000, 1, 63)
+    assert len(set(drawn.tolist())) == pytest.approx(2000, abs=2)

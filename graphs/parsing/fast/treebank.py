@@ -25,7 +25,8 @@ def read_treebank(path: Path) -> Iterator[list[Word]]:
         raise EmbedtoolError(str(error).replace(ENCODING_REMEDY, "Save the treebank as UTF-8.")) from error
     is_spaced = any(_GLUED in line for _, line in read_lines(path))
     for rows, ends_paragraph in _sentences(path):
-        yield _words(rows, is_spaced, ends_paragraph)
+        if 2 * sum(row[1] == "_" for row in rows) <= len(rows):  # the reader has warned of the others
+            yield _words(rows, is_spaced, ends_paragraph)
 
 
 def _sentences(path: Path) -> Iterator[tuple[list[list[str]], bool]]:

@@ -13,7 +13,7 @@ from torch import Tensor, distributed
 from torch.distributed import PrefixStore  # type: ignore[attr-defined]
 from torch.distributed.rendezvous import rendezvous
 
-from embedtool.errors import EmbedtoolError
+from embedtool.errors import EmbedtoolError, reason
 from embedtool.graphs.syngcn.distributed.launch import lost_rank
 from embedtool.graphs.syngcn.team import Team, Value
 from embedtool.io.progress import log
@@ -29,7 +29,7 @@ def _talking() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:
-        raise lost_rank("lost contact") from error
+        raise lost_rank(f"lost contact ({reason(error)})") from error
 
 
 class Ranks(Team):
@@ -86,10 +86,15 @@ def _connect() -> None:
 @contextmanager
 def join_ranks(device_name: str) -> Iterator[Ranks]:
     device, level = _own_device(device_name), log.level
-    with _talking():
+    try:
         if not distributed.is_initialized():
             _connect()
         team = Ranks(device)
+    except (RuntimeError, ValueError) as error:
+        raise EmbedtoolError(
+            f"Rank {os.environ['RANK']} cannot join the others: {reason(error)}. Check the master's address "
+            "and port, and that GLOO_SOCKET_IFNAME names the network interface that reaches them."
+        ) from error
     if not team.leads:
         log.setLevel(max(log.getEffectiveLevel(), logging.WARNING))
     try:

@@ -1,14 +1,20 @@
 import pytest
 from helpers import CASES, random_vectors, write
+from hypothesis import given
+from hypothesis import strategies as st
 
 from embedtool import EmbedtoolError
-from embedtool.graphs.lexicons.reader import read_lexicon
+from embedtool.graphs.lexicons import reader
 from embedtool.graphs.lexicons.wordnet import WordNet
 from embedtool.graphs.lexicons.wordnet_reader import read_wordnet
 from embedtool.graphs.semgcn.graph import WordGraph
 from embedtool.settings.stages import RELATIONS
 
 PAIRS = [("happy", "glad"), ("sad", "gloomy")]
+
+
+def read_lexicon(path, relation="synonym"):
+    return reader.read_lexicon(path, relation=relation).pairs
 
 
 def edges(graph):
@@ -92,3 +98,34 @@ def test_another_wordnet_is_read_through_nltk():
 )
 def test_a_header_says_which_columns_are_the_pair(text):
     assert read_lexicon(write("a.csv", text)) == [("dog", "animal")]
+
+
+def test_solr_lines_and_labelled_pairs():
+    assert len(read_lexicon(CASES / "lexicon/search_synonyms.txt")) == 5
+    found = read_lexicon(CASES / "lexicon/labelled_pairs.tsv", "antonym")
+    assert found == [("hot", "cold"), ("fast", "slow"), ("warm", "cold")]
+
+
+@given(
+    *(st.lists(st.from_regex(rf"{c}( ?[a-z]){{1,4}}", fullmatch=True), min_size=1, max_size=3) for c in "ab")
+)
+def test_an_arrow_relates_each_on_its_left_to_each_on_its_right(left, right):
+    found = read_lexicon(write("lexicon", f"{', '.join(left)} => {','.join(right)}"))
+    assert set(found) == {(a, b) for a in left for b in right}
+
+
+def test_only_the_rows_of_the_relation_are_read(caplog):
+    assert read_lexicon(write("a.csv", "word1,word2,relation\nhot,cold,ant\ncar,auto,syn\n")) == [
+        ("car", "auto")
+    ]
+    assert "passed over 1 rows" in caplog.text
+    with pytest.raises(EmbedtoolError, match="'kind'"):
+        read_lexicon(CASES / "lexicon/relation_column.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [('car,"auto\nbus"\n', "line break"), ("word,synonym\n", "no pairs")]
+)
+def test_an_ambiguous_or_empty_lexicon_is_refused(text, cause):
+    with pytest.raises(EmbedtoolError, match=cause):
+        read_lexicon(write("a.csv", text))

@@ -38,7 +38,7 @@ def cluster():
         write(f"{home}/ray_bootstrap_config.yaml", "provider: {type: local}\n")
         env = os.environ | {"HOME": home, "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
         env |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
-        flags = f"--head --block --port {port} --node-ip-address 127.0.0.1 --num-cpus 2 --num-gpus 0"
+        flags = f"--head --block --port {port} --node-ip-address 127.0.0.1 --num-cpus 2 --num-gpus 2"
         flags += f" --temp-dir {home} --object-store-memory 100000000"
         flags += " --include-dashboard false --disable-usage-stats"
         log = Path(home, "log")
@@ -113,3 +113,21 @@ def test_a_workers_error_is_one_message(cluster, text):
 def test_an_address_with_no_cluster_is_refused(cli, text, closed_port):
     for address in (f"127.0.0.1:{closed_port}", "127.0.0.1", "127.0.0.1:port"):
         assert "ray start --head" in cli("parse toy.txt --ray", address, status=1).err
+
+
+def test_each_gpu_has_one_process_for_the_whole_job(cluster):
+    """The cluster only claims to have GPUs."""
+    code = """
+import os, sys, time
+from embedtool.graphs.parsing.cluster import _connected, _Tasks
+
+def place():
+    time.sleep(0.05)
+    return os.getpid(), os.environ["CUDA_VISIBLE_DEVICES"]
+
+with _connected(sys.argv[1]) as ray, _Tasks(ray, {ray.nodes()[0]["NodeID"]: 2}) as pool:
+    found = {job.result() for job in [pool.submit(place) for _ in range(8)]}
+open("gpus", "w").write(" ".join(sorted(gpu for _, gpu in found)))
+"""
+    subprocess.run([sys.executable, "-c", code, cluster[1]], env=cluster[2], check=True, timeout=120)
+    assert Path("gpus").read_text() == "0 1"

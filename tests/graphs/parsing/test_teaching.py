@@ -91,7 +91,7 @@ def test_auto_lets_stanza_only_teach_a_long_job(cli, stanza_model, monkeypatch):
 @pytest.mark.parametrize(("is_unspaced", "forms"), [(False, ["10km"]), (True, ["10", "km"])])
 def test_spacy_teaches_and_finds_the_words_of_an_unspaced_script(cli, monkeypatch, is_unspaced, forms):
     if is_unspaced:
-        monkeypatch.setattr(learning, "_UNSPACED", regex.compile("[a-z]"))
+        monkeypatch.setattr(learning, "UNSPACED", regex.compile("[a-z]"))
     result = cli("parse -o out --teacher spacy --json", write("text", "10km\n" + toy_text(400)))
     assert result.json["learnt"]["agreement"]["las"] > 0.7
     assert [word["form"] for word in trees("out")[0]] == forms

@@ -219,3 +219,21 @@ def test_only_touched_rows_are_sent_and_they_are_merged_by_their_agreement():
             np.testing.assert_allclose(values, [[3, 0], [1, 2], [5, 6], [1, 0], [0, 0]], atol=1e-5)
             assert squares.tolist() == [3, 2, 1, 2, 0]
     assert [len(tensor) for tensor in sent] == [3] * 6 + [2] * 3
+
+
+def test_a_failed_setup_gives_torchs_reason(cli, parses, monkeypatch):
+    def refuse():
+        raise RuntimeError("Unable to find address for: eth9")
+
+    monkeypatch.setattr("embedtool.graphs.syngcn.distributed.ranks._connect", refuse)
+    for name, value in {
+        "RANK": 0,
+        "LOCAL_RANK": 0,
+        "WORLD_SIZE": 2,
+        "MASTER_ADDR": "127.0.0.1",
+        "MASTER_PORT": 1,
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    message = cli("syngcn --parses toy.conllu --init random", status=1).err
+    assert "eth9" in message
+    assert "GLOO_SOCKET_IFNAME" in message

@@ -213,3 +213,21 @@ def test_a_sentence_of_any_length_is_trained_whole():
 
 def test_one_thread_repeats_bit_for_bit(parses):
     assert np.array_equal(train(parses, "random").matrix, train(parses, "random").matrix)
+
+
+def test_many_threads_hold_no_more_of_the_corpus_at_once_than_four(cli, monkeypatch):
+    sizes, train = [], FusedEngine.step
+
+    def step(engine, batch, *arguments):
+        sizes.append(batch.predicted)
+        return train(engine, batch, *arguments)
+
+    monkeypatch.setattr("embedtool.graphs.syngcn.epochs._FEWEST_BATCHES", 2)
+    monkeypatch.setattr(FusedEngine, "step", step)
+    write("toy.conllu", toy_conllu(1200))
+    held = []
+    for threads in (4, 32):
+        sizes.clear()
+        cli("syngcn --parses toy.conllu --init random -C 8 --epochs 1 --sample 0 --threads", threads)
+        held.append(threads * np.median(sizes))
+    assert held[1] == pytest.approx(held[0], rel=0.15)

@@ -1,0 +1,36 @@
+"""The names of what embedtool stores, so that it is neither read as input nor replaced by an output."""
+
+import re
+from pathlib import Path
+
+STAGES = ("word2vec", "syngcn", "semgcn")
+MANIFEST, RUN_LOCK, PARSES = "manifest.json", ".run.lock", "parses"
+PARSE_RECORD, PARSER_FILE = ".parse.json", "fast-parser.npz"
+VECTORS, SCORES, REPORT, DEMO_TEXT = "vectors.vec", "scores.json", "report.html", "wikipedia-sample.txt"
+SHARD = re.compile(r"part-[0-9]{6,}\.conllu")
+
+_OF_A_STAGE = re.compile(rf"({'|'.join(STAGES)})(-[0-9a-f]{{12}}\.safetensors|\.checkpoint)")
+_OPENING = re.compile(rb'\{\n  "results": |<!doctype html>.{,400}<title>embedtool ', re.DOTALL)
+
+
+def is_run(folder: Path) -> bool:
+    """A copy of a run may have lost its hidden files."""
+    has_manifest = (folder / MANIFEST).exists()
+    return (folder / RUN_LOCK).exists() or (has_manifest and any(folder.glob("*-*.safetensors")))
+
+
+def is_of_a_run(name: str) -> bool:
+    return name in (MANIFEST, RUN_LOCK) or bool(_OF_A_STAGE.fullmatch(name))
+
+
+def is_of_parses(path: Path) -> bool:
+    is_named = path.name in (PARSE_RECORD, PARSER_FILE) or SHARD.fullmatch(path.name)
+    return bool(is_named) and (path.parent / PARSE_RECORD).exists()
+
+
+def is_page_or_scores(path: Path) -> bool:
+    """Whether it is an HTML page or the JSON of scores that embedtool wrote."""
+    if path.suffix.lower() not in (".html", ".htm", ".json"):
+        return False
+    with path.open("rb") as file:
+        return bool(_OPENING.match(file.read(500)))
