@@ -40,6 +40,8 @@ class Destination:
         self._paths = outputs.brat_outputs(found.documents, path) if self.format == "brat" else [path]
         is_new_folder = self.format == "brat" and not self._paths[0].parent.exists()
         check_outputs([] if is_new_folder else self._paths, found.files, models)
+        if self.format == "brat":
+            outputs.check_brat(found.documents, self._paths, path)
 
     def write(self, documents: Sequence[Document], style: Style, settings: TagFileSettings) -> None:
         if self.format == "brat":

@@ -11,9 +11,7 @@ from embedtool.errors import EmbedtoolError
 from embedtool.io.files import fingerprint, read_whole, write_text
 from embedtool.io.guard import check_unnamed
 
-_WRITTEN = (
-    ".predicted"  # the digests of the .ann files that embedtool wrote in a folder. It may replace those
-)
+_WRITTEN = ".predicted"  # the digests of the .ann files that embedtool wrote in a folder
 
 
 def to_json(documents: Sequence[Document]) -> str:
@@ -55,6 +53,11 @@ def brat_outputs(documents: Sequence[Document], output: Path) -> list[Path]:
     paths = [output] if output.suffix == ".ann" else [output / f"{each.name}.ann" for each in documents]
     if len(set(paths)) < len(paths):
         raise EmbedtoolError("Two inputs have the same name, so their brat files would too. Rename one.")
+    return paths
+
+
+def check_brat(documents: Sequence[Document], paths: Sequence[Path], output: Path) -> None:
+    """Refuse to replace annotations that are not predictions, or to leave some beside another text."""
     written = _written(paths[0].parent)
     for path, document in zip(paths, documents, strict=True):
         if path != output:
@@ -64,7 +67,6 @@ def brat_outputs(documents: Sequence[Document], output: Path) -> list[Path]:
             raise EmbedtoolError(
                 f"The brat output would replace {text} with other bytes. Give -o another place."
             )
-    return paths
 
 
 def write_brat(documents: Sequence[Document], paths: Sequence[Path], has_spans: bool) -> None:

@@ -34,6 +34,7 @@ def encoded(name, path, max_vocab=None):
 
 @pytest.fixture
 def small_pages(monkeypatch):
+    monkeypatch.setattr("embedtool.corpus.sources._BLOCK_CHARACTERS", 1)
     monkeypatch.setattr(tally, "PAGE_WORDS", 500)
     monkeypatch.setattr(files, "BLOCK_CHARACTERS", 3000)
     monkeypatch.setattr(spool, "_BLOCK", 1000)

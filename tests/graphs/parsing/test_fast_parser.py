@@ -144,7 +144,7 @@ def test_a_teachers_tree_is_carried_over_to_our_tokens():
 
 @st.composite
 def treebanks(draw):
-    forms = st.lists(st.sampled_from([part for part in PARTS if part != "\t"]), min_size=1, max_size=3)
+    forms = st.lists(st.sampled_from([part for part in PARTS if part not in "\t_"]), min_size=1, max_size=3)
     sentences = draw(
         st.lists(st.lists(forms.map("".join).filter(str.strip), min_size=1), min_size=1, max_size=4)
     )

@@ -36,7 +36,7 @@ def test_awkward_text_becomes_trees_and_loses_nothing(cli, parser_flags):
         + "wild cat " * 600
         + "\n"
         + "y" * 1500
-        + "\n# _ <b>\n"
+        + "\n# _ <3\n"
     )
     result = cli("parse -o out --json", write("text", text), *parser_flags)
     sentences = trees("out")
