@@ -100,7 +100,7 @@ def stages() -> Rows:
 def threads() -> Rows:
     counts = (2, 8, 32, 64)
     starts = {count: word2vec(flags=f"--threads {count}") for count in counts}
-    refined = {count: stage(f"syngcn --parses parses --threads {count}", starts[count]) for count in counts}
+    refined = {count: syngcn(flags=f"--epochs 3 --threads {count}") for count in counts}
     rows = {
         f"{name}, {count} threads": [runs[count]]
         for name, runs in (("word2vec", starts), ("SynGCN", refined))

@@ -52,6 +52,8 @@ def read_labelled(paths: Paths, settings: TagFileSettings, *, like: str | None =
         _check_labels(table, has_spans if like is None else like != PLAIN, is_untyped(labels))
     first = tables[0]
     layout = f"columns (tokens in {first.token_column + 1}, labels in {(first.label_column or 0) + 1})"
+    if like is None and not has_spans and settings.label_column is None:
+        _warn_of_spans(first)
     if like == PLAIN or (like is None and not has_spans):
         documents = [
             replace(document, tags=[table.label(row) for row in rows])
@@ -62,6 +64,19 @@ def read_labelled(paths: Paths, settings: TagFileSettings, *, like: str | None =
     read = [_span_documents(table, like != BIO) for table in tables]
     scheme = IOB1 if any(is_iob1 for _, is_iob1 in read) else BIO
     return Labelled(name, [document for documents, _ in read for document in documents], scheme, layout)
+
+
+def _warn_of_spans(table: ColumnFile) -> None:
+    """Of a column that looks more like the labels than the one that is read."""
+    rows = (row.cells for sequence in table.sequences for row in sequence)
+    for number, cells in enumerate(zip(*rows, strict=False), 1):
+        if 2 * sum(bool(parse_label(cell)) for cell in cells) > len(cells) and marks_spans(cells):
+            log.warning(
+                f"{table.path}: column {number} looks like BIO labels, but column "
+                f"{(table.label_column or 0) + 1} is being read as plain tags. See --label-column and "
+                "--token-column."
+            )
+            return
 
 
 def _check_labels(table: ColumnFile, has_spans: bool, are_bare: bool) -> None:

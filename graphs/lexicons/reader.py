@@ -1,6 +1,7 @@
 """Reading a user's lexicon: a table of words and their relatives, Solr's synonyms, or PPDB's lines."""
 
 import re
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -89,7 +90,7 @@ def _word_rows(path: Path, table: Table, relation: str) -> list[Row]:
     if not rows:
         return []
     columns = list(zip(*(row.cells for row in rows), strict=True))
-    weights = [i for i in range(2, width) if _are_weights(columns[i])] or table.columns("score")
+    weights = [i for i in range(2, width) if _are_weights(path, rows, i)] or table.columns("score")
     named = [
         i
         for i in range(width)
@@ -99,24 +100,30 @@ def _word_rows(path: Path, table: Table, relation: str) -> list[Row]:
     order = [i for i in dict.fromkeys([*table.columns("head")[:1], *range(width)]) if i not in unread]
     kept = [row for row in rows if not any(_is_denial(row.cells[i]) for i in weights[-1:])]
     if len(kept) < len(rows):
-        log.warning(f"{path}: passed over {len(rows) - len(kept):,} rows that are marked 0, or as unrelated.")
+        log.warning(f"{path}: passed over {len(rows) - len(kept):,} rows marked 0, unrelated or unrated.")
     if named:
         kept = _of_relation(path, kept, named[0], relation)
     return [Row(line, [cells[i] for i in order]) for line, cells in kept] if order else []
 
 
 def _weight(cell: str) -> float | None:
-    return _ANSWERS.get(cell.lower(), tables.number(cell))
+    return _ANSWERS.get(cell.lower(), tables.number(unicodedata.normalize("NFKC", cell)))
 
 
 def _is_denial(cell: str) -> bool:
-    return (weight := _weight(cell)) is not None and weight <= 0
+    return tables.is_missing(cell) or ((weight := _weight(cell)) is not None and weight <= 0)
 
 
-def _are_weights(cells: tuple[str, ...]) -> bool:
-    """A number is a word like any other, unless most rows have one in this column and none has a word."""
-    filled = list(filter(None, cells))
-    return 2 * len(filled) > len(cells) and all(_weight(cell) is not None for cell in filled)
+def _are_weights(path: Path, rows: list[Row], column: int) -> bool:
+    """A number is a word like any other, unless most rows have one in this column."""
+    others = [row for row in rows if _weight(row.cells[column]) is None]
+    if 2 * len(others) >= len(rows):
+        return False
+    for line, cells in others:
+        if not tables.is_missing(cells[column]):
+            problem = f"column {column + 1} holds weights or labels, but {quoted(cells[column])} is no number"
+            raise line_error(path, line, f"{problem}. Correct it, or leave the cell empty.")
+    return True
 
 
 def _are_relations(path: Path, table: Table, column: int, cells: tuple[str, ...]) -> bool:

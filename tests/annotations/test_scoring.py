@@ -55,3 +55,10 @@ def test_the_published_output_gets_the_authors_counts(gold):
 def test_spans_need_no_type(cli):
     files = (CASES / f"tagger/bare_bio.{name}.tsv" for name in ("gold", "pred"))
     assert cli("tagger score --json", *files).json["component_f1"]["exact"]["f1"] == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("row", ["{1}\t{0}", "{0}\t{1}\tchecked"])
+def test_labels_in_an_unexpected_column_get_a_warning(caplog, row):
+    Path("gold").write_text("\n".join(map(row.format, ["a", "red", "fox"], ["O", "B-NP", "I-NP"])))
+    score_tags("gold", "gold")
+    assert "looks like BIO labels" in caplog.text

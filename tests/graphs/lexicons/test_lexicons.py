@@ -129,3 +129,10 @@ def test_only_the_rows_of_the_relation_are_read(caplog):
 def test_an_ambiguous_or_empty_lexicon_is_refused(text, cause):
     with pytest.raises(EmbedtoolError, match=cause):
         read_lexicon(write("a.csv", text))
+
+
+def test_an_odd_label_does_not_turn_the_others_into_words():
+    rows = "hot,cold,1\nhot,warm,0\nfast,slow,{}\n"
+    assert read_lexicon(write("a.csv", rows.format("n/a"))) == [("hot", "cold")]
+    with pytest.raises(EmbedtoolError, match=r"line 3.*#DIV/0!"):
+        read_lexicon(write("a.csv", rows.format("#DIV/0!")))
