@@ -42,6 +42,8 @@ def _guess_task(path: Path, lines: Lines) -> str:
     [(width, _)] = Counter(len(row.cells) for row in rows).most_common(1)
     if 2 * rated >= max(len(rows) - unrated, 1) or _scores_lead(triples):
         return "similarity"
+    if width == 2 and 2 * sum(is_number(c[-1]) and not c[-1].isdecimal() for _, c in rows) > len(rows):
+        raise line_error(path, rows[-1].line, "expected two words before the score. Add the missing column.")
     if width == 3 and read_table(path, lines, 2, "class").header:
         return "categorization"
     if width in (2, 4, 5):

@@ -47,7 +47,8 @@ def parse_label(text: str) -> Label | None:
 def is_untyped(labels: Sequence[str]) -> bool:
     """Whether they are B, I and O with no type. Such letters are also among other sets of tags."""
     used = set(labels)
-    is_bare = 10 * sum(label in _PREFIXES or label == OUTSIDE for label in labels) > 9 * len(labels)
+    letters = {*_PREFIXES, OUTSIDE, "b", "i", "o", "0"}  # as they may be mistyped
+    is_bare = 10 * sum(label in letters for label in labels) > 9 * len(labels)
     has_types = any(map(_LABEL.fullmatch, used))
     return is_bare and not has_types and len(used & {"B", "I", OUTSIDE}) > 1
 

@@ -55,7 +55,7 @@ def read_lexicon(path: Path, encoding: str = "utf-8", relation: str = "synonym")
     pairs = dict.fromkeys(
         (cells[0], other) for _, cells in rows for other in cells[1:] if other and other != cells[0]
     )
-    if not pairs:
+    if {other for _, other in pairs} <= {"0", "1"}:  # labels, where the column of relatives is empty
         raise EmbedtoolError(
             f"{path} holds no pairs. Each line needs a word and then one or more related words."
         )

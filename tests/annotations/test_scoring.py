@@ -62,3 +62,8 @@ def test_labels_in_an_unexpected_column_get_a_warning(caplog, row):
     Path("gold").write_text("\n".join(map(row.format, ["a", "red", "fox"], ["O", "B-NP", "I-NP"])))
     score_tags("gold", "gold")
     assert "looks like BIO labels" in caplog.text
+
+
+def test_a_mistyped_bare_tag_is_refused():
+    with pytest.raises(EmbedtoolError, match="line 1: the label 'o'"):
+        score_tags(*[write_tags("gold", "o B I O")] * 2)

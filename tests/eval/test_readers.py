@@ -63,3 +63,8 @@ def test_an_empty_column_and_an_unrated_pair_are_passed_over(caplog):
     found = read("word1,word2,checked,score\ncat,dog,,9\ncar,bus,,\ntea,cup,,4\n")
     assert (found.items, found.ratings) == ([("cat", "dog"), ("tea", "cup")], [9, 4])
     assert "passed over 1 pairs with no rating" in caplog.text
+
+
+def test_ratings_with_a_column_of_words_missing_are_no_classes():
+    with pytest.raises(EmbedtoolError, match="missing column"):
+        read("word1,score\ncat,9.0\ncar,8.5\ntea,2.0\n")

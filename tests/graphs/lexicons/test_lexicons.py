@@ -124,7 +124,8 @@ def test_only_the_rows_of_the_relation_are_read(caplog):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [('car,"auto\nbus"\n', "line break"), ("word,synonym\n", "no pairs")]
+    ("text", "cause"),
+    [('car,"auto\nbus"\n', "line break"), ("word,synonym\n", "no pairs"), ("hot,,1\nfast,,0\n", "no pairs")],
 )
 def test_an_ambiguous_or_empty_lexicon_is_refused(text, cause):
     with pytest.raises(EmbedtoolError, match=cause):
