@@ -9,6 +9,8 @@ from torch import Tensor, nn
 
 from embedtool.io.progress import log
 
+_TILE = 128  # edges of one label
+
 
 class GatedLayer(nn.Module):
     """h_i' = f(Σ over edges j → i with label l of sigmoid(u_l · h_j + c_l) · (h_j W_l + b_l)).
@@ -38,17 +40,40 @@ class GatedLayer(nn.Module):
             order = edge_type.argsort()
             scale = None if scale is None else scale[order]
             return self.messages(sources[order], edge_type[order], scale)[order.argsort()]
-        sizes = torch.bincount(edge_type, minlength=len(self.weight)).tolist()
-        scales = [None] * len(sizes) if scale is None else scale[:, None].split(sizes)
-        parameters = (self.weight, self.bias, self.gate_weight, self.gate_bias)
-        parts = []
-        for x, share, weight, bias, u, c in zip(sources.split(sizes), scales, *parameters, strict=True):
-            if self.gates:
-                gate = torch.sigmoid(x @ u + c)[:, None]
-                share = gate if share is None else gate * share
-            message = torch.addmm(bias, x, weight)
-            parts.append(message if share is None else share * message)
-        return torch.cat(parts)
+        if sources.is_cpu:
+            sizes = torch.bincount(edge_type, minlength=len(self.weight)).tolist()
+            scales = [None] * len(sizes) if scale is None else scale[:, None].split(sizes)
+            labels = zip(sources.split(sizes), scales, *self._parts, strict=True)
+            return torch.cat([self._of_label(*label) for label in labels])
+        return self._in_tiles(sources, edge_type, scale)
+
+    @property
+    def _parts(self) -> tuple[Tensor, ...]:
+        return self.weight, self.bias, self.gate_weight, self.gate_bias
+
+    def _of_label(
+        self, x: Tensor, share: Tensor | None, weight: Tensor, bias: Tensor, u: Tensor, c: Tensor
+    ) -> Tensor:
+        if self.gates:
+            gate = torch.sigmoid(x @ u + c)[:, None]
+            share = gate if share is None else gate * share
+        message = torch.addmm(bias, x, weight)
+        return message if share is None else share * message
+
+    def _in_tiles(self, sources: Tensor, edge_type: Tensor, scale: Tensor | None) -> Tensor:
+        """A GPU would spend its time on starting each label's products, so they become one batch."""
+        sizes = torch.bincount(edge_type, minlength=len(self.weight))
+        padding = -sizes % _TILE
+        slots = torch.arange(len(sources), device=sizes.device) + (padding.cumsum(0) - padding)[edge_type]
+        labels = torch.repeat_interleave((sizes + padding) // _TILE)
+        x = sources.new_zeros(len(labels) * _TILE, sources.shape[1]).index_copy(0, slots, sources)
+        x = x.view(len(labels), _TILE, sources.shape[1])
+        weight, bias, u, c = (part.index_select(0, labels) for part in self._parts)
+        found = torch.baddbmm(bias[:, None], x, weight)
+        if self.gates:
+            found = found * torch.baddbmm(c[:, None, None], x, u[:, :, None]).sigmoid()
+        found = found.flatten(0, 1).index_select(0, slots)
+        return found if scale is None else scale[:, None] * found
 
     def forward(
         self,

@@ -55,3 +55,18 @@ def test_a_broken_torch_scatter_is_passed_over_with_a_warning(monkeypatch, tmp_p
     for _ in range(2):
         assert aggregate(torch.ones(3, 1), torch.tensor([0, 2, 2]), 3).tolist() == [[1], [0], [2]]
     assert caplog.text.count("undefined symbol") == 1
+
+
+@pytest.mark.parametrize("gates", [True, False])
+@pytest.mark.parametrize("edges", [0, 3, 700])
+def test_a_gpus_tiles_give_the_same_messages_and_gradients(gates, edges):
+    torch.manual_seed(0)
+    layer = GatedLayer(5, 6, gates=gates).double()
+    for parameter in layer.parameters():
+        torch.nn.init.normal_(parameter)
+    x, scale = torch.randn(edges, 5).double().requires_grad_(), torch.rand(edges).double()
+    types = torch.tensor([0, 2, 2, 5])[torch.randint(4, (edges,))].sort().values
+    found = [way(x, types, scale) for way in (layer.messages, layer._in_tiles)]
+    torch.testing.assert_close(*found)
+    used = [x, *list(layer.parameters())[: 4 if gates else 2]]
+    torch.testing.assert_close(*(torch.autograd.grad(each.square().sum(), used) for each in found))
