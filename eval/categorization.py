@@ -1,27 +1,27 @@
 """Categorization: the purity of a Ward clustering of the unit vectors."""
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import squareform
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.resources import check_memory
+from embedtool.compute.ward import ward_merges
+from embedtool.compute.workers import thread_count, threaded_map
 from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.statistics import Outcome
 from embedtool.settings.stages import EvalSettings
 
 
-def ward_clusters(distances: Array, count: int) -> Array:
+def ward_clusters(distances: Array, count: int, items: Array | None = None) -> Array:
     """Each item's cluster, from a square matrix of distances. There are exactly `count`, ties or not."""
-    size = len(distances)
-    if size <= count:
+    items = np.arange(len(distances)) if items is None else items
+    if (size := len(items)) <= count:
         return np.arange(size)
-    merges = linkage(squareform(distances, checks=False), "ward")[: size - count, :2].astype(int)
-    parents = np.repeat(size + np.arange(len(merges)), 2)
-    forest = coo_array((np.ones(merges.size), (merges.ravel(), parents)), shape=(size + len(merges),) * 2)
-    clusters: Array = connected_components(forest, directed=False)[1][:size]
+    merges, heights = ward_merges(distances.astype(np.float32, copy=False), items)
+    merges = merges[np.argsort(heights, kind="stable")[: size - count]]
+    forest = coo_array((np.ones(len(merges)), tuple(merges.T)), shape=(size, size))
+    clusters: Array = connected_components(forest, directed=False)[1]
     return clusters
 
 
@@ -32,7 +32,12 @@ def score_categorization(benchmark: Benchmark, lookup: Lookup, settings: EvalSet
     scored = known | (settings.oov != "skip")
     clustered = (known | (settings.oov == "mean"))[scored]  # the others count as wrong
     classes = np.unique(np.array(benchmark.groups, str)[scored], return_inverse=True)[1]
-    check_memory(24 * len(classes) ** 2, f"Clustering the {len(classes):,} words of {benchmark.name}", "")
+    threads = min(thread_count(settings.threads), 4)
+    check_memory(
+        (24 + 4 * threads) * len(classes) ** 2,
+        f"Clustering the {len(classes):,} words of {benchmark.name}",
+        "",
+    )
     units = lookup.units(rows[scored]).astype(np.float64)
     squares = (units**2).sum(axis=1)
     distances = np.sqrt(np.maximum(squares[:, None] + squares - 2 * units @ units.T, 0)).astype(np.float32)
@@ -41,7 +46,7 @@ def score_categorization(benchmark: Benchmark, lookup: Lookup, settings: EvalSet
         drawn = np.flatnonzero((weights > 0) & clustered)
         if not len(drawn):
             return 0.0
-        clusters = ward_clusters(distances[drawn].take(drawn, axis=1), len(set(classes[drawn])))
+        clusters = ward_clusters(distances, len(np.unique(classes[drawn])), drawn)
         table = np.zeros((clusters.max() + 1, classes.max() + 1))
         np.add.at(table, (clusters, classes[drawn]), weights[drawn])
         return float(table.max(axis=1).sum() / weights.sum())
@@ -50,7 +55,7 @@ def score_categorization(benchmark: Benchmark, lookup: Lookup, settings: EvalSet
         int(known.sum()),
         len(known),
         len(classes),
-        lambda weights: np.array([purity(row) for row in weights]),
+        lambda weights: np.array(list(threaded_map(purity, weights, threads))),
         settings.seed,
         resamples=200 if len(classes) <= 1000 else 40,
         is_biased=True,

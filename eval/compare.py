@@ -8,7 +8,6 @@ import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.eval.benchmark import Benchmark, Lookup, all_known
-from embedtool.eval.categorization import score_categorization
 from embedtool.eval.results import Comparison, Score
 from embedtool.eval.similarity import score_relations, score_similarity
 from embedtool.eval.statistics import Outcome, paired_test
@@ -19,10 +18,12 @@ def score(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outco
     if benchmark.task == "similarity":
         return score_similarity(benchmark, lookup, settings)
     if benchmark.task == "categorization":
+        from embedtool.eval.categorization import score_categorization  # these two need numba
+
         return score_categorization(benchmark, lookup, settings)
     if benchmark.prototypes:
         return score_relations(benchmark, lookup, settings)
-    from embedtool.eval.analogy import score_analogy  # the only scorer that needs numba
+    from embedtool.eval.analogy import score_analogy
 
     return score_analogy(benchmark, lookup, settings)
 

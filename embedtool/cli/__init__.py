@@ -20,7 +20,8 @@ from embedtool.io.progress import log
 from embedtool.io.terminal import printable
 from embedtool.version import __version__
 
-_COMMANDS = "demo build word2vec parse syngcn semgcn eval similar export tagger pairs bench"
+_STAGES = ["word2vec", "parse", "syngcn", "blend", "semgcn"]
+_COMMANDS = ["demo", "build", *_STAGES, "eval", "similar", "export", "tagger", "pairs", "bench"]
 
 
 class _Messages(logging.Handler):
@@ -38,8 +39,8 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"embedtool {__version__}")
     parser.set_defaults(json=False, quiet=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in _COMMANDS.split():
-        module = import_module(f"embedtool.cli.{name}")
+    for name in _COMMANDS:
+        module = import_module(f"embedtool.cli{'.stages' * (name in _STAGES)}.{name}")
         module.configure(add_command(commands, name, module.__doc__, getattr(module, "run", None)))
     return parser
 

@@ -23,11 +23,12 @@ def configure(parser: Parser) -> None:
     parser.add_argument(
         "--parses", nargs="+", action="extend", metavar="PATH", help="use this CoNLL-U, and parse nothing"
     )
+    parser.add_argument("--update", action="store_true", help="add CORPUS to the run, and keep its space")
     parser.add_argument("--config", metavar="FILE.toml", help="settings, which flags override")
     add_output(parser, "FILE", "the vectors (default: vectors.vec in the run)", default=argparse.SUPPRESS)
     add_preset(parser, best="the best vectors, in about twice the time")
     add_run(parser)
-    for section in ("parse", "word2vec", "syngcn", "semgcn", "eval", "export"):
+    for section in ("parse", "word2vec", "syngcn", "blend", "semgcn", "eval", "export"):
         kind = SECTIONS[section]
         shared = [setting.name for setting in fields(kind) if section in sections_of(setting.name)]
         add_settings(parser, kind, shared, title=section)

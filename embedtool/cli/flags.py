@@ -27,6 +27,7 @@ _METAVARS: dict[Any, str] = {
     "lexicon": "RELATION=FILE",
     "model": "NAME_OR_PATH",
     "ontology": "FILE",
+    "pretrained": "SOURCE",
     "ray": "ADDRESS",
     "terms": "FILE",
     "treebank": "PATH",

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 CONTROLS = {"syngcn-control": "syngcn", "semgcn-control": "semgcn"}  # made on demand, and never stored
-STAGES = ("word2vec", "syngcn", "semgcn")
+STAGES = ("word2vec", "syngcn", "blend", "semgcn")
 MANIFEST, RUN_LOCK, PARSES = "manifest.json", ".run.lock", "parses"
 PARSE_RECORD, PARSER_FILE = ".parse.json", "fast-parser.npz"
 VECTORS, SCORES, REPORT, DEMO_TEXT = "vectors.vec", "scores.json", "report.html", "wikipedia-sample.txt"

@@ -26,6 +26,8 @@ def folded(text: str) -> str:
 
 def key_in(known: Container[str], word: str) -> str | None:
     """`word` as it is known: itself, with its accents and apostrophes typed otherwise, or in lower case."""
+    if word.isascii():
+        return word if word in known else word.lower() if word.lower() in known else None
     for text in (word, word.lower()):
         for key in (text, composed(text), plain(text), unicodedata.normalize("NFD", text)):
             if key in known:

@@ -23,7 +23,7 @@ class ContextualEncoder:
     @explaining_memory()
     def __init__(self, name: str, device: torch.device, *, remember: bool = False) -> None:
         self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
-        self._tokenizer, model = _load(name)
+        self._tokenizer, model = load_encoder(name, "--contextual")
         self._model, self._device = model.to(device).eval(), device
         self.dim: int = model.config.hidden_size
         positions = getattr(model.config, "max_position_embeddings", _LONGEST_WINDOW)
@@ -61,19 +61,21 @@ class ContextualEncoder:
         return torch.nn.functional.layer_norm(sums[:-1], [self.dim])
 
 
-def _load(name: str) -> tuple[Any, Any]:
+def load_encoder(name: str, user: str) -> tuple[Any, Any]:
+    """Its tokeniser and its model. `user` is what asked for it, for messages."""
     try:
         from transformers import AutoModel, AutoTokenizer
     except ImportError as error:
         raise EmbedtoolError(
-            "--contextual needs the `contextual` extra. Install it with: pip install transformers"
+            f"{user} needs the `contextual` extra. Install it with: pip install transformers"
         ) from error
     try:
         # Without a space before each word, RoBERTa's tokeniser would run the words together.
         tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, trust_remote_code=False)
-        return tokenizer, AutoModel.from_pretrained(name, trust_remote_code=False)
+        model = AutoModel.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
         raise EmbedtoolError(
-            f"Cannot load the encoder {name} ({reason(error)}). --contextual takes the name of a model on "
+            f"Cannot load the encoder {name} ({reason(error)}). {user} takes the name of a model on "
             "the Hugging Face Hub, or its folder."
         ) from error
+    return tokenizer, model.get_encoder() if model.config.is_encoder_decoder else model

@@ -57,10 +57,12 @@ def run_parses(run: Run | None, settings: ParseSettings) -> list[Path]:
     if run is None:
         raise EmbedtoolError("SynGCN needs parses. Give files of CoNLL-U, or `run`.")
     noted = read_note(run, "parses")
-    if noted and not noted["follows_corpus"] and (run.path / noted["folder"]).is_dir():
+    if noted and (_updates(run) or not noted["follows_corpus"]) and (run.path / noted["folder"]).is_dir():
         unlike = sorted(_unlike(settings, noted) & set(PARSER_SETTINGS))
         warn_unused(unasked(settings, but=unlike), when=[(True, _PARSED_ALREADY, unlike)])
-        return find_parses(run.path / noted["folder"])
+        return find_parses(
+            [run.path / each["folder"] for each in (noted, *_updates(run)) if "folder" in each]
+        )
     if "word2vec" not in run.stages():
         raise EmbedtoolError(
             f"{run.path} has no parses and no corpus. Give --parses PATH, or run `embedtool parse` first."
@@ -87,6 +89,16 @@ def run_parses(run: Run | None, settings: ParseSettings) -> list[Path]:
     if not is_same:
         log.warning("The run's corpus has changed since word2vec read it. Its present text is parsed.")
     return find_parses(_parse(files, settings, None, run, follows_corpus=True))
+
+
+def _updates(run: Run) -> list[dict[str, Any]]:
+    return list(run.record("word2vec").get("updates", ())) if "word2vec" in run.stages() else []
+
+
+def files_at_hand(inputs: list[dict[str, Any]]) -> list[Path]:
+    """Those of a record's input files that are still there."""
+    paths = [Path(each["path"]) for each in inputs]
+    return find_corpus(found) if (found := [path for path in paths if path.exists()]) else []
 
 
 def run_corpus(run: PathLike) -> list[str]:

@@ -11,7 +11,6 @@ from embedtool.graphs.lexicons.reader import read_lexicon
 from embedtool.graphs.semgcn import sources
 from embedtool.graphs.semgcn.composed import with_composed, without_composed
 from embedtool.graphs.semgcn.graph import EmptyGraphError, WordGraph
-from embedtool.graphs.semgcn.moved import most_moved
 from embedtool.graphs.semgcn.trainer import fit_semgcn
 from embedtool.io.files import find_files, fingerprint
 from embedtool.io.progress import log
@@ -22,6 +21,7 @@ from embedtool.runs.folder import Trained
 from embedtool.settings.options import warn_unused
 from embedtool.settings.stages import SemGCNSettings
 from embedtool.vectors import Vectors
+from embedtool.vectors.moved import most_moved
 
 
 def train_semgcn(

@@ -37,11 +37,12 @@ def check_device(name: str) -> None:
         torch_device(name)
 
 
-def load(source: Source | None, run: Run | None, settings: VectorFileSettings) -> Trained:
+def load(source: Source | Trained | None, run: Run | None, settings: VectorFileSettings) -> Trained:
     """Without a `source`, the run's last stage."""
     source = current_stages(run)[-1] if source is None else source
-    if isinstance(source, Vectors):
-        return Trained(source)
+    if isinstance(source, Vectors | Trained):
+        return source if isinstance(source, Trained) else Trained(source)
+    source = _as_meant(source, run)
     if isinstance(source, str) and source in (*STAGES, *CONTROLS):
         if run is None:
             raise EmbedtoolError(f"{source!r} names a stage, so give `run`. For a file, write './{source}'.")
@@ -53,6 +54,12 @@ def load(source: Source | None, run: Run | None, settings: VectorFileSettings) -
     return Trained(
         Vectors.load(source, encoding=settings.encoding, ignore_header_count=settings.ignore_header_count)
     )
+
+
+def _as_meant(source: PathLike, run: Run | None) -> PathLike:
+    """A release took `blend` for a file, and it still is one where no such stage is stored."""
+    is_file = source == "blend" and Path(source).is_file()
+    return Path(source) if is_file and not (run and source in run.stages(include_stale=True)) else source
 
 
 def _control(run: Run, stage: str, reading: VectorFileSettings) -> Trained:
@@ -79,16 +86,18 @@ def _start_of(run: Run, stage: str, origin: dict[str, str] | None) -> Source:
 
 def source_files(sources: Sources | None) -> list[Source]:
     """Those of `sources` that may be files, for `check_outputs`."""
+    names = (*STAGES, *CONTROLS, RANDOM, NO_VECTORS)
     named = named_sources(sources, None).values() if sources else ()
-    return [source for source in named if source not in (*STAGES, *CONTROLS, RANDOM, NO_VECTORS)]
+    return [source for source in named if source == "blend" or source not in names]
 
 
-def origin(source: Source | None, run: Run | None) -> dict[str, Any] | None:
+def origin(source: Source | Trained | None, run: Run | None) -> dict[str, Any] | None:
     """What identifies start vectors in the manifest."""
     if source is None or run is None:
         return None
-    if isinstance(source, Vectors):
-        return {"in_memory": repr(source)}
+    if isinstance(source, Vectors | Trained):
+        return {"in_memory": repr(source.vectors if isinstance(source, Trained) else source)}
+    source = _as_meant(source, run)
     if isinstance(source, str) and source in CONTROLS:
         return {"control": source}
     if isinstance(source, str) and source in STAGES:
@@ -101,9 +110,8 @@ def current_stages(run: Run | None, before: str | None = None) -> list[str]:
     wanted = STAGES[: STAGES.index(before)] if before else STAGES
     stages = [stage for stage in run.stages() if stage in wanted] if run else []
     if not stages:
-        where = (
-            f"{run.path} has no {' or '.join(wanted)} stage" if run else "No vectors and no run were given"
-        )
+        usual = [stage for stage in wanted if stage != "blend"]
+        where = f"{run.path} has no {' or '.join(usual)} stage" if run else "No vectors and no run were given"
         raise EmbedtoolError(f"{where}. Run `embedtool word2vec CORPUS` first, or name a file of vectors.")
     return stages
 

@@ -42,7 +42,7 @@ def train_syngcn(
     parses: Paths | None = None,
     settings: SynGCNSettings | None = None,
     *,
-    init: Source | None = None,
+    init: Source | Trained | None = None,
     run: RunLike | None = None,
     parsing: ParseSettings | None = None,
     distributed: bool = False,
@@ -76,7 +76,7 @@ def _joined(distributed: bool, device: str) -> AbstractContextManager[Team]:
 def _lead(
     parses: Paths | None,
     settings: SynGCNSettings,
-    init: Source | None,
+    init: Source | Trained | None,
     run: Run | None,
     parsing: ParseSettings | None,
     team: Team,
@@ -154,7 +154,9 @@ def _read(plan: _Plan, scratch: Path | None, team: Team) -> tuple[Parses, list[d
     return encoded, condensed([each for some in team.in_turn([found]) for each in some])
 
 
-def _start_source(init: Source | None, run: Run | None, settings: SynGCNSettings) -> Source | None:
+def _start_source(
+    init: Source | Trained | None, run: Run | None, settings: SynGCNSettings
+) -> Source | Trained | None:
     if init is not None or settings.random_start:
         return None if isinstance(init, str) and init == "random" else init
     if not run or "word2vec" not in run.stages():

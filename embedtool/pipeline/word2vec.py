@@ -140,7 +140,11 @@ def train_word2vec(
 
 
 def word2vec_stage(
-    files: list[Path], settings: Word2VecSettings, terms: list[str], init: Source | None, run: Run | None
+    files: list[Path],
+    settings: Word2VecSettings,
+    terms: list[str],
+    init: Source | Trained | None,
+    run: Run | None,
 ) -> Vectors:
     with scratch_folder(run) as scratch:
         start = None if init is None else load(init, run, settings)

@@ -9,7 +9,8 @@ So a reader sees the old stage or the new one, whenever a writer stops.
 import json
 import platform
 import secrets
-from collections.abc import Iterator, Mapping
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -71,9 +72,9 @@ class Run:
         return load_stage(self, stage).vectors
 
 
-def load_stage(run: Run, stage: str) -> Trained:
+def load_stage(run: Run, stage: str, may_be_stale: bool = False) -> Trained:
     record = run.record(stage)
-    if record["stale"]:
+    if record["stale"] and not may_be_stale:
         log.warning(f"The {stage} stage is stale: an earlier stage was redone after it.")
     path = run.path / Path(record["file"]).name
     try:
@@ -128,26 +129,56 @@ def write_note(run: Run, key: str, value: dict[str, Any]) -> None:
         write_json(run.path / MANIFEST, {**_manifest(run), key: value})
 
 
-def save_stage(run: Run, stage: str, trained: Trained) -> None:
+def save_stage(run: Run, stage: str, trained: Trained, is_quiet: bool = False) -> None:
     with locked(run):
         name = f"{stage}-{secrets.token_hex(6)}.safetensors"
         with writing(run.path / name) as file:
             _write_arrays(file, _stored_arrays(trained))
         manifest = _manifest(run)
         records = manifest["stages"]
-        if stage in records:
+        if stage in records and not is_quiet:
             log.info(f"Replacing the {stage} stage of {run.path}.")
-        for later in STAGES[STAGES.index(stage) + 1 :]:
-            if later in records and not records[later]["stale"]:
-                records[later]["stale"] = True
-                log.info(f"The {later} stage is now stale. Run `embedtool {later}` again to refresh it.")
+        _outdate(records, STAGES[STAGES.index(stage) + 1 :])
         format = {"format_version": FORMAT_VERSION}
         records[stage] = {**trained.record, "file": name, "stale": False, **format, **provenance()}
         write_json(run.path / MANIFEST, manifest | format)
-        for old in run.path.glob(f"{stage}-{'[0-9a-f]' * 12}.safetensors"):
-            if old.name != name:
-                old.unlink()
-        remove_partials(run.path / f"{stage}-")
+        _remove_others(run, stage, name)
+
+
+def _outdate(records: dict[str, Any], stages: Iterable[str]) -> None:
+    for stage in stages:
+        if stage in records and not records[stage]["stale"]:
+            records[stage]["stale"] = True
+            log.info(f"The {stage} stage is now stale. Run `embedtool {stage}` again to refresh it.")
+
+
+def _remove_others(run: Run, stage: str, kept: str) -> None:
+    for old in run.path.glob(f"{stage}-{'[0-9a-f]' * 12}.safetensors"):
+        if old.name != kept:
+            old.unlink()
+    remove_partials(run.path / f"{stage}-")
+
+
+def set_aside(run: Run, stage: str) -> None:
+    """Mark a stage as stale."""
+    with locked(run):
+        manifest = _manifest(run)
+        _outdate(manifest["stages"], [stage])
+        write_json(run.path / MANIFEST, manifest)
+
+
+def adopt(run: Run, other: Run, **of_word2vec: Any) -> None:
+    """Make the stages of `other` those of `run`, all at once, and delete that folder."""
+    with locked(run):
+        manifest, records = _manifest(run), _manifest(other)["stages"]
+        records["word2vec"] |= of_word2vec
+        for record in records.values():
+            (other.path / record["file"]).rename(run.path / record["file"])
+        changes = {"stages": manifest["stages"] | records, "format_version": FORMAT_VERSION}
+        write_json(run.path / MANIFEST, manifest | changes)
+        for stage, record in records.items():
+            _remove_others(run, stage, record["file"])
+        shutil.rmtree(other.path)
 
 
 def _stored_arrays(trained: Trained) -> dict[str, Array]:

@@ -12,6 +12,7 @@ from embedtool.io.files import PathLike, read_blocks
 from embedtool.settings.options import Settings, option
 from embedtool.settings.stages import (
     FORMATS,
+    BlendSettings,
     EvalSettings,
     ParseSettings,
     SemGCNSettings,
@@ -35,6 +36,7 @@ SECTIONS: dict[str, type[Settings]] = {
     "parse": ParseSettings,
     "semgcn": SemGCNSettings,
     "syngcn": SynGCNSettings,
+    "blend": BlendSettings,
     "eval": EvalSettings,
     "export": OutputSettings,
 }
@@ -56,6 +58,7 @@ class BuildSettings:
     parse: ParseSettings = field(default_factory=ParseSettings)
     word2vec: Word2VecSettings = field(default_factory=Word2VecSettings)
     syngcn: SynGCNSettings = field(default_factory=SynGCNSettings)
+    blend: BlendSettings = field(default_factory=BlendSettings)
     semgcn: SemGCNSettings = field(default_factory=SemGCNSettings)
     eval: EvalSettings = field(default_factory=EvalSettings)
     export: OutputSettings = field(default_factory=OutputSettings)

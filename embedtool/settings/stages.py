@@ -242,6 +242,16 @@ class SynGCNSettings(VectorFileSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class BlendSettings(VectorFileSettings):
+    pretrained: str | None = option(
+        None, "blend in this file of vectors, or this Hugging Face encoder by its name or folder"
+    )
+    dim: int = option(200, "features of each blended vector", low=1, high=MAX_DIM)
+    whole_vocabulary: bool = option(False, "also keep the words that only the pretrained file has")
+    device: str = option("cpu", "torch device of an encoder, such as cpu or cuda", incidental=True)
+
+
+@dataclass(frozen=True, kw_only=True)
 class SuiteSettings(VectorFileSettings):
     score_column: str | None = option(None, "name or number (from 1) of a similarity file's ratings")
     data_dir: str | None = option(

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from embedtool.compute.arrays import Array, row_norms, unit_rows
+from embedtool.compute.arrays import Array, unit_rows
 from embedtool.errors import EmbedtoolError, UnknownWordError, quoted
 from embedtool.io.files import PathLike
 from embedtool.vectors.notes import Notes
+from embedtool.vectors.queries import Among, Query, neighbours
 from embedtool.vectors.reader import read_vectors
 from embedtool.vectors.rows import Entries
-from embedtool.vectors.terms import Found, Terms
+from embedtool.vectors.terms import Terms
 from embedtool.vectors.writer import to_keyed_vectors, write_vectors
 
 
@@ -43,6 +44,10 @@ class Vectors:
     @cached_property
     def _terms(self) -> Terms:
         return Terms(self._entries, self.index)
+
+    @property
+    def _counts_or_ranks(self) -> Array:
+        return self._entries.counts_or_ranks
 
     def _check(self) -> None:
         if self.matrix.ndim != 2 or len(self.matrix) != len(self) or not self.matrix.size:
@@ -83,35 +88,32 @@ class Vectors:
 
     def vector(self, term: str) -> Array:
         """The vector of a term as a person types it. One with no key is composed of its words or n-grams."""
-        return self._find(term).vector
-
-    def _find(self, term: str) -> Found:
-        if (found := self._terms.find(term)) is None:
-            raise UnknownWordError(self._terms.explain(term))
-        return found
+        return self._terms.require(term).vector
 
     def cosine(self, first: str, second: str) -> float:
         return float(unit_rows(self.vector(first)) @ unit_rows(self.vector(second)))
 
-    def nearest(self, word: str, count: int = 10) -> list[tuple[str, float]]:
-        """The keys with the highest cosine, other than those that the term is made of, and those cosines."""
-        found = self._find(word)
-        return self._rank(found.vector, set(found.keys), count)
+    def nearest(
+        self, word: Query, count: int = 10, *, negative: Query = (), among: Among = None
+    ) -> list[tuple[str, float]]:
+        """The keys with the highest cosine, other than those that the query is made of, and those cosines.
+
+        A query is a term, a raw vector, or several, whose unit vectors are summed. `negative` is subtracted.
+        The answers come from `among`: so many of the most frequent keys, or those of some terms.
+        """
+        return self.nearest_each([word], count, negative=negative, among=among)[0]
+
+    def nearest_each(
+        self, queries: Iterable[Query], count: int = 10, *, negative: Query = (), among: Among = None
+    ) -> list[list[tuple[str, float]]]:
+        """`nearest` for each query, in one pass over the vectors."""
+        return neighbours(
+            self._terms, [queries] if isinstance(queries, str) else queries, count, negative, among
+        )
 
     def analogy(self, a: str, b: str, c: str, count: int = 1) -> list[tuple[str, float]]:
         """The best answers to "a is to b as c is to what?", by 3CosAdd."""
-        found = [self._find(term) for term in (a, b, c)]
-        first, second, third = (unit_rows(each.vector) for each in found)
-        return self._rank(second - first + third, {key for each in found for key in each.keys}, count)
-
-    def _rank(self, query: Array, excluded: set[str], count: int) -> list[tuple[str, float]]:
-        if count < 1:
-            raise EmbedtoolError(f"The number of neighbours must be at least 1, not {count}.")
-        norms = row_norms(self.matrix)
-        cosines = self.matrix @ unit_rows(query) / np.where(norms > 0, norms, 1)
-        best = np.argsort(-cosines, kind="stable")[: count + len(excluded)]
-        ranked = [(self.words[row], float(cosines[row])) for row in best]
-        return [(word, cosine) for word, cosine in ranked if word not in excluded][:count]
+        return self.nearest([b, c], count, negative=a)
 
     @classmethod
     def load(cls, path: PathLike, *, encoding: str = "utf-8", ignore_header_count: bool = False) -> "Vectors":

@@ -24,6 +24,12 @@ class Entries(NamedTuple):
     def dim(self) -> int:
         return int(self.matrix.shape[1])
 
+    @property
+    def counts_or_ranks(self) -> Array:
+        """Files list the frequent words first, so without counts Zipf's law stands in."""
+        is_counted = self.counts is not None and self.counts.any()
+        return np.asarray(self.counts if is_counted else 1 / np.arange(1, len(self.words) + 1))
+
 
 class Rows:
     """Collects keys and values. A place is a line of a text file or an entry of a binary one."""

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from embedtool.compute.arrays import Array, row_norms, unit_rows
 from embedtool.corpus.tokenizer import Tokenizer
-from embedtool.errors import quoted
+from embedtool.errors import UnknownWordError, quoted
 from embedtool.io.spelling import folded, key_in, key_of_phrase, plain
 from embedtool.vectors.rows import Entries
 
@@ -38,6 +38,7 @@ class Found(NamedTuple):
 class Terms:
     def __init__(self, entries: Entries, index: Mapping[str, int], keep_case: bool = False) -> None:
         """With `keep_case`, a term matches only keys with the same capitals."""
+        self.entries = entries
         self._words, self._matrix, self._counts, notes = entries
         self._index, self._keep_case, self._subwords = index, keep_case, notes.subwords
         self._fold: Callable[[str], str] = plain if keep_case else folded
@@ -53,7 +54,7 @@ class Terms:
         if term in self._index:
             return term
         text = " ".join(term.split())
-        for spelling in (text, text.replace(" ", "_")):
+        for spelling in dict.fromkeys((text, text.replace(" ", "_"))):
             key = key_in(self._index, spelling)
             if key and self._fold(key) == self._fold(spelling):
                 return key
@@ -80,6 +81,21 @@ class Terms:
         matrix = np.array(vectors)
         direction = unit_rows(np.array(list(map(self._weight, pieces)), np.float32) @ unit_rows(matrix))
         return Found(direction * row_norms(matrix).mean(), keys, spelt)
+
+    def require(self, term: str) -> Found:
+        if (found := self.find(term)) is None:
+            raise UnknownWordError(self.explain(term))
+        return found
+
+    def rows(self, terms: Iterable[str]) -> Array:
+        """Of the keys that the terms have, in the keys' order."""
+        return np.unique([self._index[key] for key in map(self.key, terms) if key is not None]).astype(
+            np.int64
+        )
+
+    @cached_property
+    def by_frequency(self) -> Array:
+        return np.argsort(-self.entries.counts_or_ranks, kind="stable")
 
     def explain(self, term: str) -> str:
         """Why a term has no vector, with suggestions for each of its words that has none."""

@@ -59,7 +59,7 @@ class _Trainer:
         self.ngrams = self.weights[2 * size : self.first_spare, :dim]
         self.inputs, self.outputs = self.weights[:size, :dim], self.weights[size : 2 * size, :dim]
         self.inputs[:] = (2 * np.random.default_rng(settings.seed).random((size, dim), np.float32) - 1) / dim
-        copy_start(start, corpus.words, self.inputs, self.outputs)
+        copy_start(start, corpus.words, self.inputs, self.outputs, settings.has_ngrams)
         if self.pieces:  # the n-grams start at zero
             self.inputs /= self.pieces.own_shares[:, None]
         self.negatives = NegativeSource(corpus.counts, self.threads)

@@ -8,10 +8,16 @@ from embedtool.compute.arrays import Array
 from embedtool.io.progress import log
 from embedtool.runs.folder import Trained
 from embedtool.vectors import Vectors
+from embedtool.vectors.subwords import fit_subwords
 
 
-def copy_start(start: Trained | None, words: list[str], inputs: Array, outputs: Array | None) -> None:
-    """Overwrite the rows of the words that `start` has. A stage of a run brings its output rows too."""
+def copy_start(
+    start: Trained | None, words: list[str], inputs: Array, outputs: Array | None, spells: bool = False
+) -> None:
+    """Overwrite the rows of the words that `start` has. A stage of a run brings its output rows too.
+
+    With `spells`, the others start from what the start's n-grams make of them.
+    """
     if start is None:
         return
     index = start.vectors.index
@@ -20,7 +26,13 @@ def copy_start(start: Trained | None, words: list[str], inputs: Array, outputs: 
     inputs[rows] = start.vectors.matrix[sources]
     if outputs is not None and "output" in start.arrays:
         outputs[rows] = start.arrays["output"][sources]
-    log.info(f"{len(rows):,} of {len(words):,} words start from --init.")
+    if spells and len(rows) < len(words):
+        old = start.vectors
+        subwords = old._notes.subwords or fit_subwords(old.words, old.matrix, old.counts)
+        for row, word in enumerate(words):
+            if word not in index and (vector := subwords.vector(word)) is not None:
+                inputs[row] = vector
+    log.info(f"{len(rows):,} of {len(words):,} words start from the vectors that they had.")
 
 
 def with_start_words(trained: Trained, start: Trained | None) -> Trained:

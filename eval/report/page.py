@@ -55,6 +55,7 @@ def write_report(
         losses_chart=losses and charts.losses_chart(losses, names),
         neighbours=findings.neighbours(lookups, words or terms[:_EXAMPLES]),
         moved={name: record["moved"] for name, record in records.items() if record.get("moved")},
+        update=records.get("word2vec", {}).get("updates", [None])[-1],
         map_chart=word_map and charts.map_chart(word_map.points, word_map.words, word_map.classes),
         misses={
             benchmark.name: [findings.worst_pairs(benchmark, lookup) for lookup in lookups.values()]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -23,6 +24,7 @@ _ENDINGS = [
     *((ending, base, "a") for ending in ("er", "est") for base in ("", "e")),
     *(("ly", "", "a"), ("ally", "", "a"), ("ily", "y", "a"), ("ly", "le", "a")),
 ]
+_BY_LAST_LETTER = {last: [rule for rule in _ENDINGS if rule[0][-1] == last] for last in ascii_lowercase}
 _SHORTEST_STEM = 3
 
 
@@ -102,7 +104,7 @@ class WordNet:
         irregular = self._irregular.get(word, [])
         regular = [
             (stem, part)
-            for ending, base, part in _ENDINGS
+            for ending, base, part in _BY_LAST_LETTER.get(word[-1:], ())
             if word.endswith(ending)
             and len(stem := word.removesuffix(ending) + base) >= _SHORTEST_STEM
             and all(part != other for _, other in irregular)

@@ -19,6 +19,7 @@ from embedtool.graphs.parsing.fast.model import Model
 from embedtool.graphs.parsing.folder import shard_files, shard_path, write_record
 from embedtool.graphs.parsing.pieces import Shard, read_shards
 from embedtool.graphs.parsing.plan import plan
+from embedtool.graphs.parsing.seen import remember
 from embedtool.graphs.parsing.worker import Workers, local_workers
 from embedtool.io.files import fingerprint, locking, writing
 from embedtool.io.layout import PARSER_FILE
@@ -42,10 +43,10 @@ def parse_corpus(files: list[Path], folder: Path, settings: ParseSettings) -> di
     if resolved(settings).parser == "fast" and not (settings.teacher or settings.model):
         check_spaced(files, settings)
     with locking(folder / ".lock", "-o"):
-        record = plan(files, folder, settings)
+        record, hashes = plan(files, folder, settings)
         if len(record["done"]) < record["shards"]:
             log.info(f"Reading {describe(files, settings)}.")
-            _Job(files, folder, record).run()
+            _Job(files, folder, record, hashes).run()
         else:
             log.info(
                 f"The parses in {folder} are up to date. They are by --parser {record['settings']['parser']}."
@@ -61,6 +62,7 @@ class _Job:
     files: list[Path]
     folder: Path
     record: dict[str, Any]
+    hashes: bytes
     has_begun: bool = False
 
     @property
@@ -145,6 +147,8 @@ class _Job:
             log.info(f"Resuming at shard {len(kept) + 1} of {self.record['shards']}.")
         elif outdated:
             log.info(f"Replacing the parses in {self.folder}.")
+        if self.hashes:
+            remember(self.folder, self.hashes)
         write_record(self.folder, self.record)
         for path in [*outdated, *self.folder.glob(".*.partial")]:
             path.unlink()

@@ -8,6 +8,7 @@ from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.choice import as_before, model_file, resolved, stored
 from embedtool.graphs.parsing.folder import find_parses, read_record, shard_files, shard_path
 from embedtool.graphs.parsing.pieces import read_shards
+from embedtool.graphs.parsing.seen import hashes_of
 from embedtool.io.files import condensed, fingerprint, fingerprints, name_files
 from embedtool.io.layout import PARSER_FILE
 from embedtool.runs.recipe import recipe
@@ -15,17 +16,23 @@ from embedtool.settings.stages import ParseSettings
 from embedtool.version import __version__
 
 
-def plan(files: list[Path], folder: Path, asked: ParseSettings) -> dict[str, Any]:
-    """The record to go on from. Reading all the text now also finds bad input before any is parsed."""
+def plan(files: list[Path], folder: Path, asked: ParseSettings) -> tuple[dict[str, Any], bytes]:
+    """The record to go on from, and for a new one the hashes of its paragraphs.
+
+    Reading all the text now also finds bad input before any is parsed.
+    """
     settings, earlier = resolved(asked), read_record(folder)
     inputs = fingerprints(files)
     if earlier:
         for candidate in filter(None, (as_before(asked, earlier), settings)):
             record = earlier | _ingredients(candidate, inputs)
             if _recipe(record) == _recipe(earlier) and _can_go_on(files, earlier):
-                return {**record, "done": _whole_shards(folder, earlier["done"])}
+                return {**record, "done": _whole_shards(folder, earlier["done"])}, b""
     _check_folder(folder, settings, earlier)
-    sizes = [shard.characters for shard in read_shards(files, settings)]
+    sizes, hashes = [], bytearray()
+    for shard in read_shards(files, settings):
+        sizes.append(shard.characters)
+        hashes += hashes_of(shard.pieces)
     if not sizes:
         raise EmbedtoolError(f"{name_files(files)} is empty: there is no text to parse. Check the path.")
     return {
@@ -34,7 +41,7 @@ def plan(files: list[Path], folder: Path, asked: ParseSettings) -> dict[str, Any
         "characters": sum(sizes),
         "parse_seconds": 0.0,
         "done": [],
-    }
+    }, bytes(hashes)
 
 
 def _ingredients(settings: ParseSettings, inputs: list[dict[str, Any]]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from embedtool.compute.arrays import Array, unit_rows
+from embedtool.compute.search import nearest_rows
 from embedtool.graphs.semgcn.graph import WordGraph, sparse
 
 FEWEST_WORDS = 1000  # a smaller vocabulary has no neighbours to judge by
@@ -33,9 +34,7 @@ class Support:
     """`gates` has a factor for every edge. `units` are the centred start vectors."""
 
     def __init__(self, units: Array, graph: WordGraph) -> None:
-        pairs, counts = graph.pairs(), graph.vectors.counts
-        if counts is None or not counts.any():  # files list the frequent words first, so take Zipf's law
-            counts = 1 / np.arange(1, len(units) + 1)
+        pairs, counts = graph.pairs(), graph.vectors._counts_or_ranks
         words, others = np.concatenate([pairs, pairs[::-1]], axis=1)
         self._start, self._witnesses = units, _witnesses(units, np.unique(words), counts)
         deviation = max(np.linalg.norm(units.T @ units / len(units)), 1e-6)
@@ -97,9 +96,8 @@ def _cosines(units: Array, words: Array, others: Array) -> Array:
 
 def _witnesses(units: Array, rows: Array, counts: Array) -> Array:
     frequent = np.argsort(-counts, kind="stable")[:_AMONG]
-    known, nearest = units[frequent], np.zeros((len(units), _WITNESSES), np.int32)
-    for block in _blocks(rows):
-        nearest[block] = frequent[np.argpartition(units[block] @ known.T, -_WITNESSES)[:, -_WITNESSES:]]
+    nearest = np.zeros((len(units), _WITNESSES), np.int32)
+    nearest[rows] = frequent[nearest_rows(units[frequent], units[rows], _WITNESSES)[0]]
     return nearest
 
 

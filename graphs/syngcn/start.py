@@ -30,3 +30,17 @@ def first_weights(vocabulary: Vocabulary, start: Trained | None, settings: SynGC
         inputs[: vocabulary.started] = start.vectors.matrix * np.float32(training_scale(start))
         outputs[: vocabulary.started] = start.arrays.get("output", 0)
     return Weights(inputs, outputs)
+
+
+def with_layers(
+    weights: Weights, start: Trained | None, types: list[tuple[str, str]], layers: int
+) -> Weights:
+    """A start that is itself a SynGCN of one layer brings that, by the names of its edge types."""
+    if not start or layers > 1 or "layers.0.weight" not in start.arrays or "layers.1.weight" in start.arrays:
+        return weights
+    known = {tuple(name): row for row, name in enumerate(start.record["edge_types"])}
+    rows, found = np.array([known.get(name, -1) for name in types]), {}
+    for name in (name for name in start.arrays if name.startswith("layers.")):
+        found[name] = start.arrays[name][rows]
+        found[name][rows < 0] = np.eye(start.vectors.dim) if name.endswith(".weight") else 0
+    return Weights(weights.inputs, weights.outputs, found)

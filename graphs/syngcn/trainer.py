@@ -14,7 +14,7 @@ from embedtool.graphs.syngcn.batches import Batcher
 from embedtool.graphs.syngcn.epochs import Epochs
 from embedtool.graphs.syngcn.parses import Parses
 from embedtool.graphs.syngcn.result import final_vectors
-from embedtool.graphs.syngcn.start import first_weights
+from embedtool.graphs.syngcn.start import first_weights, with_layers
 from embedtool.graphs.syngcn.team import Team
 from embedtool.graphs.syngcn.weights import Engine, Weights
 from embedtool.io.progress import check_loss, log
@@ -61,13 +61,14 @@ def _train(
     settings, vocabulary = batcher.settings, batcher.parses.vocabulary
     checkpoint.share = team.announce
     with ExitStack() as scope:
-        engine = _open_engine(
-            scope, first_weights(vocabulary, start, settings), len(batcher.type_names), settings
-        )
+        first = first_weights(vocabulary, start, settings)
+        first = with_layers(first, start, batcher.type_names, settings.layers)
+        engine = _open_engine(scope, first, len(batcher.type_names), settings)
+        del first
         pool = scope.enter_context(thread_pool(thread_count(settings.threads) if settings.is_fused else 1))
         epochs = Epochs(batcher, engine, pool, team)
-        first = 0 if start and "output" not in start.arrays else 1
-        left = checkpoint.epochs(range(first, settings.epochs + 1), engine.state, epochs.history)
+        epoch = 0 if start and "output" not in start.arrays else 1
+        left = checkpoint.epochs(range(epoch, settings.epochs + 1), engine.state, epochs.history)
         for epoch in checkpoint.shown("SynGCN", left, settings.epochs + 1, vocabulary.tokens):
             epochs.run(epoch, checkpoint)
         return engine.weights(), epochs.history

@@ -113,7 +113,7 @@ def test_data_without_pairs_is_refused(train):
 
 
 def test_crossval_keeps_test_text_from_the_vectors_and_resumes(cli, monkeypatch):
-    from embedtool.pipeline import crossval
+    from embedtool.pipeline.tasks import crossval
 
     texts, real = [], crossval.train_word2vec
     monkeypatch.setattr(crossval, "train_word2vec", lambda p, s: texts.append(p.read_text()) or real(p, s))

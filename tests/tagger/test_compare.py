@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from embedtool import TaggerSettings
-from embedtool.pipeline import comparison
+from embedtool.pipeline.tasks import comparison
 from embedtool.tagger.trials import plan, summarise
 
 COMMAND = "tagger compare train.dat --dev dev.dat --test test.dat --vectors random --epochs 1 --hidden 8"

@@ -16,8 +16,8 @@ from embedtool.io.progress import log
 from embedtool.neural.devices import torch_scope
 from embedtool.pairs.data import PairData, read_pair_data, read_sentiment_words
 from embedtool.pairs.training import fit_ranker, scores_on
-from embedtool.pipeline.models import idle_with, input_vectors, results_folder
 from embedtool.pipeline.stages import RunLike, Source, source_files
+from embedtool.pipeline.tasks.models import idle_with, input_vectors, results_folder
 from embedtool.pipeline.word2vec import train_word2vec
 from embedtool.runs.checkpoint import Checkpoint
 from embedtool.runs.recipe import digest, remembered

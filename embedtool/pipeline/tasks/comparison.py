@@ -14,8 +14,8 @@ from embedtool.io.files import PathLike, Paths, write_json, writing
 from embedtool.io.progress import log
 from embedtool.neural.contextual import ContextualEncoder
 from embedtool.neural.devices import torch_device, torch_scope
-from embedtool.pipeline.models import idle_with, input_vectors, results_folder
 from embedtool.pipeline.stages import RunLike, Sources, as_run, named_sources, source_files
+from embedtool.pipeline.tasks.models import idle_with, input_vectors, results_folder
 from embedtool.runs.checkpoint import Checkpoint
 from embedtool.runs.recipe import digest, remembered
 from embedtool.settings.options import warn_unused

@@ -17,8 +17,8 @@ from embedtool.io.guard import check_outputs
 from embedtool.io.progress import log
 from embedtool.pairs.data import read_pair_data, read_sentiment_words
 from embedtool.pairs.scoring import link_scores, matched, pair_scores
-from embedtool.pipeline.models import check_model_output, idle_with, input_vectors, train_model
 from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages, source_files
+from embedtool.pipeline.tasks.models import check_model_output, idle_with, input_vectors, train_model
 from embedtool.settings.options import warn_unused
 from embedtool.settings.tasks import EXTRACTION, PairSettings, TagFileSettings
 

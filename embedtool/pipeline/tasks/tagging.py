@@ -11,8 +11,8 @@ from embedtool.annotations.scoring import all_scores, check_aligned
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import PathLike, Paths, find_files
 from embedtool.io.progress import log
-from embedtool.pipeline.models import check_model_output, idle_with, input_vectors, train_model
 from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages, source_files
+from embedtool.pipeline.tasks.models import check_model_output, idle_with, input_vectors, train_model
 from embedtool.settings.options import warn_unused
 from embedtool.settings.tasks import (
     INPUT_FORMATS,

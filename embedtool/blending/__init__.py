@@ -1,0 +1,1 @@
+"""Joining vectors with those of a pretrained model."""

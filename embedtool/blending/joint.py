@@ -1,0 +1,95 @@
+"""One space from two sets of vectors, in which each word leans on the side that knows it better.
+
+Each side is predicted from the other by a ridge regression. A word's part on one side gives way to that
+prediction as far as the evidence is against it. The parts are joined, and their principal components kept.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from embedtool.compute.arrays import Array, common_direction, row_norms, unit_rows
+from embedtool.compute.search import nearest_rows
+from embedtool.vectors import Vectors
+
+_SOURCE_WEIGHT = 1.4  # beside 1 for the corpus
+_WHITENING = 0.15  # each component is divided by this power of its variance
+_RIDGE = 1.0
+_HALF_KNOWN = 20  # occurrences, at which the corpus's side of a general word counts half
+_HALF_FREQUENT = 3e-5  # of the text
+_JUDGED, _AMONG, _WITNESSES = 5000, 20_000, 10  # the most frequent words, and the nearest among them
+_QUANTILE, _HALF_AGREED, _SOFTNESS = 0.4, 0.15, 0.04  # of a word's cosines with its witnesses in the source
+
+
+@dataclass(frozen=True)
+class Side:
+    """What a source says of the corpus's words."""
+
+    matrix: Array  # zeros for a word that it lacks
+    is_general: Array  # whether it knows the word whole, and does not spell it from pieces
+
+    @property
+    def is_known(self) -> Array:
+        return np.asarray(self.matrix.any(axis=1))
+
+
+class Joint:
+    """`matrix` has the corpus's words, each at the length that it had."""
+
+    def __init__(self, own: Vectors, side: Side, dim: int) -> None:
+        counts, shared = own._counts_or_ranks, side.is_known
+        corpus = unit_rows(unit_rows(own.matrix) - common_direction(unit_rows(own.matrix)))
+        self._centre = common_direction(unit_rows(side.matrix[shared]))
+        source = self._directions(side.matrix) * shared[:, None]
+        weights = np.sqrt(counts, dtype=np.float32) * shared
+        self._to_corpus = regression(source, corpus, weights)
+        doubts = np.where(shared, _other_senses(corpus, source, counts, shared), 1)
+        rarities = side.is_general * _HALF_KNOWN / (_HALF_KNOWN + counts) * (own.counts is not None)
+        joined = _joined(
+            _towards(corpus, source @ self._to_corpus, rarities),
+            _towards(source, corpus @ regression(corpus, source, weights), doubts),
+        )
+        variances, axes = (each[..., ::-1][..., :dim] for each in np.linalg.eigh(joined.T @ joined))
+        self._axes = axes * np.maximum(variances / variances[0], 1e-4) ** -_WHITENING
+        lengths = row_norms(own.matrix)
+        self._length = np.median(lengths)
+        self.matrix: Array = unit_rows(joined @ self._axes) * lengths[:, None]
+        self.own_senses = int((shared & (doubts > 0.5)).sum())
+
+    def _directions(self, rows: Array) -> Array:
+        return unit_rows(unit_rows(rows) - self._centre)
+
+    def mapped(self, rows: Array) -> Array:
+        """The vectors of words that only the source has."""
+        source = self._directions(rows)
+        found: Array = (
+            unit_rows(_joined(unit_rows(source @ self._to_corpus), source) @ self._axes) * self._length
+        )
+        return found
+
+
+def _joined(corpus: Array, source: Array) -> Array:
+    return np.hstack([corpus, np.float32(_SOURCE_WEIGHT) * source])
+
+
+def regression(inputs: Array, outputs: Array, weights: Array) -> Array:
+    weighted = inputs.T * (weights / weights.mean())
+    ridge = _RIDGE * np.eye(inputs.shape[1], dtype=np.float32)
+    return np.linalg.solve(weighted @ inputs + ridge, weighted @ outputs)
+
+
+def _towards(units: Array, predicted: Array, shares: Array) -> Array:
+    return unit_rows(units + shares[:, None].astype(np.float32) * (unit_rows(predicted) - units))
+
+
+def _other_senses(corpus: Array, source: Array, counts: Array, shared: Array) -> Array:
+    """Near 1 for a frequent word that the source puts far from its neighbours in the corpus."""
+    rows, doubts = np.argsort(-counts, kind="stable"), np.zeros(len(counts))
+    among = rows[shared[rows]][:_AMONG]
+    words = among[:_JUDGED]
+    witnesses = among[nearest_rows(corpus[among], corpus[words], _WITNESSES + 1)[0][:, 1:]]
+    agreement = np.quantile(np.einsum("wkd,wd->wk", source[witnesses], source[words]), _QUANTILE, axis=1)
+    shares = counts[words] / counts.sum()
+    doubts[words] = expit((_HALF_AGREED - agreement) / _SOFTNESS) * shares / (shares + _HALF_FREQUENT)
+    return doubts

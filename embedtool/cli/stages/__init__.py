@@ -1,0 +1,1 @@
+"""The commands that each make one part of a run."""

@@ -1,0 +1,1 @@
+"""The steps that train and use models on top of vectors."""
