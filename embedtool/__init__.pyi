@@ -8,8 +8,9 @@ from .pipeline.building import Build as Build
 from .pipeline.building import build as build
 from .pipeline.demonstration import demo as demo
 from .pipeline.evaluation import evaluate as evaluate
+from .pipeline.exporting import embed as embed
+from .pipeline.exporting import export as export
 from .pipeline.parsing import parse as parse
-from .pipeline.queries import export as export
 from .pipeline.queries import similar as similar
 from .pipeline.semgcn import train_semgcn as train_semgcn
 from .pipeline.syngcn import train_syngcn as train_syngcn
@@ -21,6 +22,7 @@ from .pipeline.tasks.pairs import train_pairs as train_pairs
 from .pipeline.tasks.tagging import predict_tags as predict_tags
 from .pipeline.tasks.tagging import score_tags as score_tags
 from .pipeline.tasks.tagging import train_tagger as train_tagger
+from .pipeline.transformer import TextEmbedder as TextEmbedder
 from .pipeline.word2vec import train_word2vec as train_word2vec
 from .runs.folder import Run as Run
 from .settings.build import BuildSettings as BuildSettings

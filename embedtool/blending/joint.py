@@ -7,19 +7,19 @@ prediction as far as the evidence is against it. The parts are joined, and their
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from embedtool.compute.arrays import Array, common_direction, row_norms, unit_rows
 from embedtool.compute.search import nearest_rows
 from embedtool.vectors import Vectors
 
-_SOURCE_WEIGHT = 1.4  # beside 1 for the corpus
+_SOURCE_WEIGHT = 1.5  # beside 1 for the corpus
 _WHITENING = 0.15  # each component is divided by this power of its variance
 _RIDGE = 1.0
 _HALF_KNOWN = 20  # occurrences, at which the corpus's side of a general word counts half
 _HALF_FREQUENT = 3e-5  # of the text
 _JUDGED, _AMONG, _WITNESSES = 5000, 20_000, 10  # the most frequent words, and the nearest among them
-_QUANTILE, _HALF_AGREED, _SOFTNESS = 0.4, 0.15, 0.04  # of a word's cosines with its witnesses in the source
+_QUANTILE = 0.4  # of a word's cosines with its witnesses in the source
+_HALF_DOUBTED = 0.045  # the share of the judged words that the source puts nearer than that
 
 
 @dataclass(frozen=True)
@@ -91,5 +91,6 @@ def _other_senses(corpus: Array, source: Array, counts: Array, shared: Array) ->
     witnesses = among[nearest_rows(corpus[among], corpus[words], _WITNESSES + 1)[0][:, 1:]]
     agreement = np.quantile(np.einsum("wkd,wd->wk", source[witnesses], source[words]), _QUANTILE, axis=1)
     shares = counts[words] / counts.sum()
-    doubts[words] = expit((_HALF_AGREED - agreement) / _SOFTNESS) * shares / (shares + _HALF_FREQUENT)
+    nearer = (source[words] @ source[words].T > agreement[:, None]).mean(axis=1) ** 3
+    doubts[words] = nearer / (nearer + _HALF_DOUBTED**3) * shares / (shares + _HALF_FREQUENT)
     return doubts

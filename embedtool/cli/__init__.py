@@ -21,7 +21,7 @@ from embedtool.io.terminal import printable
 from embedtool.version import __version__
 
 _STAGES = ["word2vec", "parse", "syngcn", "blend", "semgcn"]
-_COMMANDS = ["demo", "build", *_STAGES, "eval", "similar", "export", "tagger", "pairs", "bench"]
+_COMMANDS = ["demo", "build", *_STAGES, "eval", "similar", "embed", "export", "tagger", "pairs", "bench"]
 
 
 class _Messages(logging.Handler):

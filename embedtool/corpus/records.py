@@ -87,7 +87,8 @@ def table_texts(path: Path, column: Column, encoding: str) -> Iterator[str]:
         for cells in rows:
             if any(cells[column.width :]) or (len(cells) <= column.place and any(map(str.strip, cells[1:]))):
                 raise csv.Error(f"it has {len(cells)} cells, and the table {column.width}")
-            yield "".join(cells[column.place : column.place + 1])
+            if cells or column.width == 1:  # a blank line is no record
+                yield "".join(cells[column.place : column.place + 1])
     except csv.Error as error:
         remedy = "Put quotes around a cell that holds the separator, and double a quote inside it."
         number = column.header_line + rows.line_num

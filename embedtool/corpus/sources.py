@@ -8,7 +8,8 @@ from typing import TypeAlias
 
 from embedtool.corpus import records
 from embedtool.corpus.markup import before_open_tag, without_markup
-from embedtool.io.files import format_suffix, read_blocks
+from embedtool.errors import EmbedtoolError
+from embedtool.io.files import format_suffix, read_blocks, read_lines
 from embedtool.settings.stages import TextSettings
 
 CONLLU, JSON, WIKI, PLAIN = "CoNLL-U", "JSON Lines", "WikiExtractor output", "plain text"
@@ -70,12 +71,22 @@ def read_text(files: list[Path], settings: TextSettings) -> Iterator[str]:
     yield "".join(parts)
 
 
-def _blocks(path: Path, settings: TextSettings) -> Iterator[str]:
+def read_each(path: Path, settings: TextSettings) -> Iterator[str]:
+    """The text of each record, or else of each line, even if it is empty."""
     kind, encoding = kind_of(path, settings), settings.encoding
     if isinstance(kind, records.Column):
-        return (f"{text}\n\n" for text in records.table_texts(path, kind, encoding))
+        return records.table_texts(path, kind, encoding)
     if kind == JSON:
-        return (f"{text}\n\n" for text in records.json_texts(path, settings.text_field or "text", encoding))
+        return records.json_texts(path, settings.text_field or "text", encoding)
+    if kind != PLAIN:
+        raise EmbedtoolError(f"{path} is {kind}. Give a text a line, or JSON Lines, CSV or TSV.")
+    return (line for _, line in read_lines(path, encoding))
+
+
+def _blocks(path: Path, settings: TextSettings) -> Iterator[str]:
+    kind, encoding = kind_of(path, settings), settings.encoding
+    if isinstance(kind, records.Column) or kind == JSON:
+        return (f"{text}\n\n" for text in read_each(path, settings))
     if kind == WIKI:
         return (_WIKI_TAG.sub("", block) for _, block in read_blocks(path, encoding))
     return (block for _, block in read_blocks(path, encoding, _before_last_word))

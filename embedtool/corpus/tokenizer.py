@@ -37,11 +37,15 @@ _TAIL = r"(?<=\p{L}\d*) (?:\+\+\d*|[+\#]) (?![\w+\#])"  # C++  C#  CD4+
 _SIGN = r"\.{2,} | (?=\S)\X"
 
 
+def part_pattern(lang: str) -> str:
+    """It is verbose, and ignores case."""
+    elided = rf"(?:{words})['’](?=\S) |" if (words := language_of(lang).elided) else ""
+    return f"(?>{elided} {_PART})"
+
+
 @cache
 def _pattern(lang: str, compounds: bool, signs: bool) -> regex.Pattern[str]:
-    language = language_of(lang)
-    elided = rf"(?:{language.elided})['’](?=\S) |" if language.elided else ""
-    part = f"(?>{elided} {_PART})"
+    language, part = language_of(lang), part_pattern(lang)
     link = f"(?!{language.detached.replace('-', _HYPHEN)})(?:{_LINK})" if language.detached else _LINK
     token = f"{part} (?:(?:{link}){part})* (?:{_TAIL})?" if compounds else part
     return regex.compile(f"{token} | {_SIGN}" if signs else token, regex.VERBOSE | regex.IGNORECASE)

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Container, Iterable
 
 HYPHENS = "\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{EN DASH}"
-_LOOKALIKES = str.maketrans("’\N{MICRO SIGN}" + HYPHENS, "'\N{GREEK SMALL LETTER MU}---")
+LOOKALIKES = {"’": "'", "\N{MICRO SIGN}": "\N{GREEK SMALL LETTER MU}", **dict.fromkeys(HYPHENS, "-")}
+_LOOKALIKES = str.maketrans(LOOKALIKES)
 _GLUED = re.compile(r"_(?='\w)|(?<=\w')_")
 
 
@@ -17,6 +18,11 @@ def composed(text: str) -> str:
 def plain(text: str) -> str:
     """With straight apostrophes, plain hyphens and one kind of μ too."""
     return text if text.isascii() else composed(text).translate(_LOOKALIKES)
+
+
+def typed_otherwise(text: str) -> list[str]:
+    """`text`, and the common spellings that `plain` would make it of."""
+    return list(dict.fromkeys([text, *(text.replace(new, old) for old, new in LOOKALIKES.items())]))
 
 
 def folded(text: str) -> str:

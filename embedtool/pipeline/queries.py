@@ -1,82 +1,64 @@
-"""Taking vectors out of a run: exports and neighbours."""
+"""The neighbours of terms in several sets of vectors."""
 
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from typing import Any
 
+from embedtool.compute.arrays import Array
 from embedtool.errors import UnknownWordError, quoted
-from embedtool.io.files import PathLike, as_paths
-from embedtool.io.guard import check_outputs
 from embedtool.io.progress import log
-from embedtool.pipeline.stages import (
-    RunLike,
-    Source,
-    Sources,
-    as_run,
-    current_stages,
-    load,
-    load_named,
-    source_files,
-)
+from embedtool.pipeline.stages import RunLike, Sources, as_run, load_named
 from embedtool.settings.stages import VectorFileSettings
-from embedtool.vectors.writer import vector_outputs
+from embedtool.vectors.queries import Among
 
 Neighbours = dict[str, dict[str, list[tuple[str, float]]]]  # by term and by set of vectors
-
-
-def export(
-    vectors: Source | None = None,
-    *,
-    output: PathLike,
-    format: str | None = None,
-    run: RunLike | None = None,
-    skip_unwritable: bool = False,
-    encoding: str = "utf-8",
-    ignore_header_count: bool = False,
-) -> Path:
-    """Write `vectors`, by default the run's last stage. Without `format`, the suffix decides."""
-    folder, [path] = as_run(run), as_paths(output)
-    check_outputs(vector_outputs(path, format), source_files(vectors))
-    source = current_stages(folder)[-1] if vectors is None else vectors
-    found = load(
-        source, folder, VectorFileSettings(encoding=encoding, ignore_header_count=ignore_header_count)
-    )
-    found.vectors.save(path, format, skip_unwritable=skip_unwritable)
-    log.info(f"Wrote {source} to {path}.")
-    return path
+Words = str | Iterable[str] | Mapping[str, Array]
 
 
 def similar(
-    words: str | Iterable[str],
+    words: Words,
     vectors: Sources | None = None,
     *,
     count: int = 10,
     run: RunLike | None = None,
     encoding: str = "utf-8",
     ignore_header_count: bool = False,
+    positive: str | Iterable[str] = (),
+    negative: str | Iterable[str] = (),
+    among: Among = None,
 ) -> Neighbours:
     """Each term's neighbours and their cosines in each set of vectors, by default the run's stages.
 
-    A term has no neighbours in a set that can neither find nor compose it.
+    A term has no neighbours in a set that can neither find nor compose it. A mapping names raw vectors.
     """
     settings = VectorFileSettings(encoding=encoding, ignore_header_count=ignore_header_count)
-    return neighbours_of(words, vectors, count, run, settings)[0]
+    return neighbours_of(words, vectors, count, run, settings, positive, negative, among)[0]
+
+
+def _listed(terms: str | Iterable[str]) -> list[str]:
+    return [terms] if isinstance(terms, str) else list(terms)
 
 
 def neighbours_of(
-    words: str | Iterable[str],
+    words: Words,
     vectors: Sources | None,
     count: int,
     run: RunLike | None,
     settings: VectorFileSettings,
+    positive: str | Iterable[str] = (),
+    negative: str | Iterable[str] = (),
+    among: Among = None,
 ) -> tuple[Neighbours, dict[str, dict[str, dict[str, list[str]]]]]:
     """Also, by term and by set, the `keys` and the `spelt` words that each composed vector is made of."""
     sets = {name: found.vectors for name, found in load_named(vectors, as_run(run), settings).items()}
-    neighbours, composed, unknown = Neighbours(), {}, []
-    for term in dict.fromkeys([words] if isinstance(words, str) else words):
+    raw = words if isinstance(words, Mapping) else {}
+    queries: dict[str, Any] = dict(raw) or {term: term for term in _listed(words)}
+    positive, negative = _listed(positive), _listed(negative)
+    among = _listed(among) if isinstance(among, Iterable) else among
+    having = {term: list(sets) for term in raw}
+    composed, unknown = {}, dict[str, str]()
+    for term in dict.fromkeys([*positive, *negative, *(term for term in queries if term not in raw)]):
         found = {name: made for name, each in sets.items() if (made := each._terms.find(term))}
-        neighbours[term] = {
-            name: each.nearest(term, count) if name in found else [] for name, each in sets.items()
-        }
+        having[term] = list(found)
         if made_of := {name: each for name, each in found.items() if each.is_composed}:
             composed[term] = {
                 name: {"keys": each.keys, "spelt": each.spelt} for name, each in made_of.items()
@@ -84,9 +66,16 @@ def neighbours_of(
             source = next(iter(made_of.values())).source
             log.info(f"{quoted(term)} has no vector of its own, and is composed of {source}.")
         if not found:
-            unknown.append(next(iter(sets.values()))._terms.explain(term))
-    if unknown and len(unknown) == len(neighbours):
-        raise UnknownWordError(" ".join(unknown))
-    for message in unknown:
+            unknown[term] = next(iter(sets.values()))._terms.explain(term, suggests=len(unknown) < 10)
+    if unknown and (unknown.keys() >= queries.keys() or unknown.keys() & {*positive, *negative}):
+        raise UnknownWordError(" ".join(unknown.values()))
+    for message in unknown.values():
         log.warning(message)
+    neighbours: Neighbours = {term: {name: [] for name in sets} for term in queries}
+    for name, each in sets.items():
+        if all(name in having[term] for term in (*positive, *negative)):
+            asked = {term: [query, *positive] for term, query in queries.items() if name in having[term]}
+            answers = each.nearest_each(asked.values(), count, negative=negative, among=among)
+            for term, answer in zip(asked, answers, strict=True):
+                neighbours[term][name] = answer
     return neighbours, composed

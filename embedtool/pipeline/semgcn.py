@@ -18,10 +18,10 @@ from embedtool.pipeline import stages
 from embedtool.pipeline.stages import RunLike, Source, as_run, load
 from embedtool.runs.checkpoint import Checkpoint
 from embedtool.runs.folder import Trained
+from embedtool.runs.moved import most_moved
 from embedtool.settings.options import warn_unused
 from embedtool.settings.stages import SemGCNSettings
 from embedtool.vectors import Vectors
-from embedtool.vectors.moved import most_moved
 
 
 def train_semgcn(

@@ -28,10 +28,10 @@ from embedtool.pipeline.steps import Steps
 from embedtool.pipeline.syngcn import train_syngcn
 from embedtool.pipeline.word2vec import word2vec_stage
 from embedtool.runs.folder import Run, Trained, adopt, load_stage, read_note, save_stage
+from embedtool.runs.moved import most_moved, new_words
 from embedtool.settings.build import BuildSettings
 from embedtool.settings.options import SomeSettings, flag, given, with_defaults
 from embedtool.vectors import Vectors
-from embedtool.vectors.moved import most_moved, new_words
 
 _STAGING = ".update"
 _OF_THE_FILES = ("encoding", "lines", "text_field", "ignore_header_count", "skip_bad_sentences")

@@ -30,6 +30,7 @@ from embedtool.io.layout import MANIFEST, RUN_LOCK, STAGES
 from embedtool.io.progress import log
 from embedtool.settings.stages import DEFAULT_RUN
 from embedtool.vectors import Vectors
+from embedtool.vectors.archive import MAPPED_FROM, mapped
 from embedtool.vectors.notes import Notes
 from embedtool.vectors.rows import Entries
 from embedtool.version import __version__
@@ -52,6 +53,9 @@ class Run:
     def __init__(self, path: PathLike = DEFAULT_RUN) -> None:
         self.path = Path(path)
         self._is_locked = False
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r})"
 
     def stages(self, *, include_stale: bool = False) -> list[str]:
         """The names of the stored stages, in order. A stage is stale once an earlier one was redone."""
@@ -78,7 +82,7 @@ def load_stage(run: Run, stage: str, may_be_stale: bool = False) -> Trained:
         log.warning(f"The {stage} stage is stale: an earlier stage was redone after it.")
     path = run.path / Path(record["file"]).name
     try:
-        arrays = safetensors.numpy.load_file(path)
+        arrays = _read_arrays(path)
         words = json.loads(arrays.pop("words").tobytes())
         matrix, counts = arrays.pop("vectors"), arrays.pop("counts", None)
         # Format 1 stored no tokeniser, and had but one.
@@ -187,6 +191,21 @@ def _stored_arrays(trained: Trained) -> dict[str, Array]:
     arrays = {"words": words, "vectors": vectors.matrix, "counts": vectors.counts, **trained.arrays}
     arrays |= vectors._notes.arrays()
     return {name: np.ascontiguousarray(array) for name, array in arrays.items() if array is not None}
+
+
+def _read_arrays(path: Path) -> dict[str, Array]:
+    """A large file is mapped, which safetensors' own reader does not do for NumPy. That still checks it."""
+    if path.stat().st_size < MAPPED_FROM:
+        return safetensors.numpy.load_file(path)
+    with safetensors.safe_open(path, "numpy"), path.open("rb") as file:
+        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        return {
+            name: mapped(
+                path, f"<{kind[0].lower()}{int(kind[1:]) // 8}", tuple(each["shape"]), file.tell() + start
+            )
+            for name, each in header.items()
+            for kind, start in [(each["dtype"], each["data_offsets"][0])]
+        }
 
 
 def _write_arrays(file: IO[bytes], arrays: dict[str, Array]) -> None:

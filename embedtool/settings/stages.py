@@ -11,6 +11,8 @@ from embedtool.settings.options import Idle, Settings, option
 DEFAULT_RUN = "embedtool-run"
 DEMO_RUN = "embedtool-demo"
 FORMATS = ("word2vec", "word2vec-bin", "glove", "gensim", "npz", "projector", "tagger")
+EXPORTS = (*FORMATS, "spacy", "model2vec", "synonyms")
+SYNONYM_COSINE, SYNONYM_WORDS = 0.8, 50_000
 RELATIONS = ("synonym", "antonym", "hypernym", "hyponym")
 TASKS = ("similarity", "categorization", "analogy")
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,12 +12,16 @@ from numpy.typing import ArrayLike
 from embedtool.compute.arrays import Array, unit_rows
 from embedtool.errors import EmbedtoolError, UnknownWordError, quoted
 from embedtool.io.files import PathLike
+from embedtool.vectors.archive import is_large_map
 from embedtool.vectors.notes import Notes
 from embedtool.vectors.queries import Among, Query, neighbours
 from embedtool.vectors.reader import read_vectors
 from embedtool.vectors.rows import Entries
 from embedtool.vectors.terms import Terms
 from embedtool.vectors.writer import to_keyed_vectors, write_vectors
+
+if TYPE_CHECKING:
+    from embedtool.vectors.texts import Embedder
 
 
 class Vectors:
@@ -27,13 +31,20 @@ class Vectors:
         self.words: list[str] = list(words)
         self.matrix: Array = np.ascontiguousarray(matrix, dtype=np.float32)
         self.counts: Array | None = None if counts is None else np.asarray(counts, dtype=np.int64)
-        self.index: dict[str, int] = {word: row for row, word in enumerate(self.words)}
         self._notes = Notes()
         self._check()
 
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
     @classmethod
     def _of(cls, entries: Entries) -> "Vectors":
-        vectors = cls(entries.words, entries.matrix, entries.counts)
+        if is_large_map(entries.matrix) and entries.matrix.dtype == np.float32:
+            vectors = cls.__new__(cls)  # it was checked when we wrote it, and need not be read now
+            vectors.words, vectors.matrix, vectors.counts, _ = entries
+        else:
+            vectors = cls(entries.words, entries.matrix, entries.counts)
         vectors._notes = entries.notes
         return vectors
 
@@ -83,6 +94,10 @@ class Vectors:
         vector: Array = self.matrix[self.index[word]]
         return vector
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is only cached."""
+        return {name: vars(self)[name] for name in ("words", "matrix", "counts", "_notes")}
+
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} words, {self.dim} dimensions>"
 
@@ -114,6 +129,17 @@ class Vectors:
     def analogy(self, a: str, b: str, c: str, count: int = 1) -> list[tuple[str, float]]:
         """The best answers to "a is to b as c is to what?", by 3CosAdd."""
         return self.nearest([b, c], count, negative=a)
+
+    @cached_property
+    def _embedder(self) -> "Embedder":
+        from embedtool.vectors.texts import Embedder  # numba is slow to import
+
+        return Embedder(self._terms, self.index)
+
+    def embed(self, texts: str | Iterable[str]) -> Array:
+        """A row of length 1 for each text, or of zeros for one that has no known word."""
+        batches = self._embedder.batches([texts] if isinstance(texts, str) else texts)
+        return np.concatenate([np.empty((0, self.dim), np.float32), *batches])
 
     @classmethod
     def load(cls, path: PathLike, *, encoding: str = "utf-8", ignore_header_count: bool = False) -> "Vectors":

@@ -7,13 +7,11 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-import numpy as np
-
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import read_lines, reading
+from embedtool.vectors.archive import read_npz
 from embedtool.vectors.binary import read_binary_rows
 from embedtool.vectors.fasttext import MAGIC, read_fasttext
-from embedtool.vectors.notes import NAMES, Notes
 from embedtool.vectors.rows import Entries
 from embedtool.vectors.text import HEADER, count_values, read_text_rows
 
@@ -43,7 +41,7 @@ def read_vectors(path: Path, encoding: str, ignore_header_count: bool) -> Entrie
     if start.startswith(MAGIC):
         return read_fasttext(path, encoding)
     if start.startswith(_ZIP):
-        return _read_npz(path)
+        return read_npz(path)
     first_line, _, body = start.partition(b"\n")
     header = HEADER.fullmatch(first_line.decode("latin-1"))
     if header and _is_binary(body, int(header[2])):
@@ -106,20 +104,3 @@ def _projector_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
         if word is None or row is None:
             raise EmbedtoolError(f"{path} and {words_path} differ in length. Export them again.")
         yield row[0], f"{word}\t{row[1]}"
-
-
-def _read_npz(path: Path) -> Entries:
-    try:
-        with reading(path) as file, np.load(file, allow_pickle=False) as archive:
-            words = archive["words"]
-            if words.dtype.kind != "U" or words.ndim != 1:
-                raise ValueError("`words` is not a list of strings")
-            counts = archive["counts"].astype(np.int64) if "counts" in archive else None
-            matrix = archive["vectors"].astype(np.float32, copy=False)
-            notes = {name: archive[name] for name in archive if name.startswith(NAMES)}
-            return Entries(words.tolist(), matrix, counts, Notes.taken_from(notes, matrix.shape[-1]))
-    except Exception as error:  # zipfile and NumPy raise a dozen kinds on a damaged archive
-        raise EmbedtoolError(
-            f"{path} is not an .npz file with the arrays `words` and `vectors` ({error}). "
-            "If it is a zip archive, unpack it first."
-        ) from error

@@ -97,11 +97,11 @@ class Terms:
     def by_frequency(self) -> Array:
         return np.argsort(-self.entries.counts_or_ranks, kind="stable")
 
-    def explain(self, term: str) -> str:
+    def explain(self, term: str, suggests: bool = True) -> str:
         """Why a term has no vector, with suggestions for each of its words that has none."""
         missing = [piece for piece in self._pieces(term) if self._vector(piece) is None]
         message = f"There is no vector for {quoted(term)}."
-        for word in dict.fromkeys(missing[:_LONGEST_KEY]):
+        for word in dict.fromkeys(missing[: _LONGEST_KEY * suggests]):
             close = difflib.get_close_matches(word.lower(), self._words[:_SUGGESTED_AMONG], n=3)
             message += f" {quoted(word)} is unknown." * (word.lower() != term.lower())
             message += f" Did you mean {' or '.join(map(quoted, close))}?" * bool(close)
@@ -110,9 +110,9 @@ class Terms:
     def _pieces(self, term: str) -> list[str]:
         if (key := self.key(term)) is not None:
             return [key]
-        return list(self._cover(self._whole.words(term.replace("_", " "))))
+        return list(self.cover(self._whole.words(term.replace("_", " "))))
 
-    def _cover(self, words: list[str]) -> Iterator[str]:
+    def cover(self, words: list[str]) -> Iterator[str]:
         """The longest keys from left to right. Without n-grams, a compound with no key is its parts."""
         start = 0
         while start < len(words):
@@ -123,7 +123,7 @@ class Terms:
             if key:
                 yield key
             elif not self._subwords and len(parts := self._parts.words(word)) > 1:
-                yield from self._cover(parts)
+                yield from self.cover(parts)
             else:
                 yield word if self._keeps_capitals else folded(word)
 

@@ -1,6 +1,5 @@
 """Writing each export format."""
 
-import io
 import pickle
 import re
 from pathlib import Path
@@ -13,6 +12,7 @@ from embedtool.io.files import format_suffix, reading, write_text, writing
 from embedtool.io.guard import check_outputs, check_unnamed
 from embedtool.io.progress import log
 from embedtool.settings.stages import FORMATS
+from embedtool.vectors.archive import write_npz
 from embedtool.vectors.reader import projector_words_path
 from embedtool.vectors.rows import Entries
 from embedtool.vectors.text import HEADER, count_values
@@ -32,13 +32,13 @@ _UNWRITABLE = {
 }
 
 
-def _format_of(path: Path, format: str | None) -> str:
+def format_of(path: Path, format: str | None) -> str:
     return format or _BY_SUFFIX.get(format_suffix(path), "word2vec")
 
 
 def vector_outputs(path: Path | None, format: str | None = None) -> list[Path | None]:
     """The files that an export writes. The projector's words may replace only those of an earlier export."""
-    if path is None or _format_of(path, format) != "projector":
+    if path is None or format_of(path, format) != "projector":
         return [path]
 
     def is_of_this_export(words: Path) -> bool:
@@ -53,7 +53,7 @@ def vector_outputs(path: Path | None, format: str | None = None) -> list[Path | 
     return [path, projector_words_path(path)]
 
 
-def _with_rows(vectors: Entries, rows: dict[str, int]) -> Entries:
+def with_rows(vectors: Entries, rows: dict[str, int]) -> Entries:
     kept = list(rows.values())
     counts = None if vectors.counts is None else vectors.counts[kept]
     return Entries(list(rows), vectors.matrix[kept], counts, vectors.notes)
@@ -62,7 +62,7 @@ def _with_rows(vectors: Entries, rows: dict[str, int]) -> Entries:
 def without_spaces(vectors: Entries, path: Path, format: str | None) -> Entries:
     """With `_` for a space in a key, if a space ends the key in that format. The first of two alike stays."""
     spaced = [word for word in vectors.words if _SPACE.search(word)]
-    if not spaced or _format_of(path, format) not in _SPACE_SEPARATED:
+    if not spaced or format_of(path, format) not in _SPACE_SEPARATED:
         return vectors
     rows: dict[str, int] = {}
     for row, word in enumerate(vectors.words):
@@ -72,11 +72,11 @@ def without_spaces(vectors: Entries, path: Path, format: str | None) -> Entries:
         f"In {path}, `_` stands for the space in {len(spaced):,} keys, such as {quoted(spaced[0])}."
         + f" {lost:,} keys are left out, since a more frequent one is then spelt alike." * (lost > 0)
     )
-    return _with_rows(vectors, rows)
+    return with_rows(vectors, rows)
 
 
 def write_vectors(vectors: Entries, path: Path, format: str | None, skip_unwritable: bool) -> None:
-    format = _format_of(path, format)
+    format = format_of(path, format)
     if format not in FORMATS:
         raise EmbedtoolError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
     check_outputs(vector_outputs(path, format))
@@ -85,9 +85,9 @@ def write_vectors(vectors: Entries, path: Path, format: str | None, skip_unwrita
         if format == "gensim":
             pickle.dump(to_keyed_vectors(vectors), file, protocol=4)
         elif format == "npz":
-            _write_npz(vectors, file)
+            write_npz(vectors, file)
         elif format == "projector":
-            np.savetxt(file, vectors.matrix, "%.9g", "\t")
+            np.savetxt(file, vectors.matrix, _number(vectors), "\t")
             write_text(projector_words_path(path), "".join(f"{word}\n" for word in vectors.words))
         else:
             _write_rows(vectors, file, format)
@@ -96,25 +96,22 @@ def write_vectors(vectors: Entries, path: Path, format: str | None, skip_unwrita
 def to_keyed_vectors(vectors: Entries) -> Any:
     from gensim.models import KeyedVectors
 
-    keyed_vectors = KeyedVectors(vectors.dim)
+    keyed_vectors = KeyedVectors(vectors.dim, dtype=vectors.matrix.dtype)
     keyed_vectors.add_vectors(vectors.words, vectors.matrix)
     if vectors.counts is not None:
         keyed_vectors.expandos["count"] = vectors.counts.copy()
     return keyed_vectors
 
 
-def _write_npz(vectors: Entries, file: IO[bytes]) -> None:
-    archive = io.BytesIO()  # a zip is written with seeks, which a compressed file does not allow
-    others: dict[str, Any] = {} if vectors.counts is None else {"counts": vectors.counts}
-    others |= vectors.notes.arrays()
-    np.savez(archive, words=np.array(vectors.words), vectors=vectors.matrix, **others)
-    file.write(archive.getbuffer())
+def _number(vectors: Entries) -> str:
+    """Five digits identify a float16, and nine a float32."""
+    return "%.5g" if vectors.matrix.dtype == np.float16 else "%.9g"
 
 
 def _write_rows(vectors: Entries, file: IO[bytes], format: str) -> None:
     if format.startswith("word2vec"):
         file.write(f"{len(vectors.words)} {vectors.dim}\n".encode())
-    template = b" ".join([b"%.9g"] * vectors.dim)  # nine digits identify a float32
+    template = b" ".join([_number(vectors).encode()] * vectors.dim)
     for word, row in zip(vectors.words, vectors.matrix, strict=True):
         values = row.astype("<f4").tobytes() if format == "word2vec-bin" else template % tuple(row.tolist())
         file.write(b"%s %s\n" % (word.encode(), values))
@@ -133,7 +130,7 @@ def _writable(vectors: Entries, format: str, skip: bool) -> Entries:
         )
         left_out = set(bad)
         rows = {word: row for row, word in enumerate(vectors.words) if word not in left_out}
-        return _writable(_with_rows(vectors, rows), format, skip)
+        return _writable(with_rows(vectors, rows), format, skip)
     if format == "word2vec" and (spaced := [word for word in vectors.words if " " in word]):
         log.warning(
             f"{len(spaced)} keys hold a space, such as {quoted(spaced[0])}. gensim cannot read those."

@@ -24,6 +24,8 @@ def with_composed(vectors: Vectors, pairs: Iterable[tuple[str, str]]) -> Vectors
 
 
 def without_composed(trained: Trained, start: Vectors) -> Trained:
-    size, edges = len(start), trained.arrays["edges"]
+    size, arrays = len(start), dict(trained.arrays)
+    for name in ("edges", "antonyms"):
+        arrays[name] = arrays[name][:, (arrays[name] < size).all(axis=0)]
     vectors = Vectors(start.words, trained.vectors.matrix[:size], start.counts)
-    return replace(trained, vectors=vectors, arrays={**trained.arrays, "edges": edges[:, edges[1] < size]})
+    return replace(trained, vectors=vectors, arrays=arrays)

@@ -27,7 +27,7 @@ def fit_semgcn(graph: WordGraph, settings: SemGCNSettings, checkpoint: Checkpoin
         matrix = retrofit(start.matrix, graph.relations["synonym"])
     else:
         matrix, losses, weights = _train(graph, settings, checkpoint)
-    pairs = graph.pairs()
+    pairs, antonyms = graph.pairs(), np.array(graph.relations["antonym"].nonzero())
     record: dict[str, Any] = {
         "losses": losses,
         "train_seconds": time.perf_counter() - started,
@@ -39,7 +39,9 @@ def fit_semgcn(graph: WordGraph, settings: SemGCNSettings, checkpoint: Checkpoin
             if edges.nnz
         },
     }
-    return Trained(Vectors(start.words, matrix, start.counts), record, {"edges": pairs, **weights})
+    return Trained(
+        Vectors(start.words, matrix, start.counts), record, {"edges": pairs, "antonyms": antonyms, **weights}
+    )
 
 
 def _train(

@@ -67,6 +67,18 @@ def next_token(phrases: Phrases, ids: Array, start: int, end: int, seed: int) ->
     return row, after
 
 
+@inlined
+def longest_token(phrases: Phrases, ids: Array, start: int, size: int) -> tuple[int, int]:
+    """The same with no chance in it. An id from `size` on starts no phrase."""
+    row = node = ids[start]
+    position = after = start + 1
+    while node >= 0 and position < len(ids) and ids[start] < size:
+        node, position = _child(phrases, node, ids[position]), position + 1
+        if node >= 0 and phrases.rows[node] >= 0:
+            row, after = phrases.rows[node], position
+    return row, after
+
+
 @kernel
 def join_spans(phrases: Phrases, ids: Array, spans: Array, seed: int) -> tuple[Array, Array]:
     """The ids of the spans with phrases joined and without DROPPED, and the spans among those."""

@@ -1,0 +1,1 @@
+"""The exports that only other tools read."""
