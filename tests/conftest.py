@@ -3,6 +3,7 @@ import gc
 import json
 import os
 import socket
+import string
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -120,6 +121,19 @@ def parser_flags(request):
         request.getfixturevalue("_spacy_model")
         return ["--parser", "spacy"]
     return ["--model", str(request.getfixturevalue("stanza_model"))]
+
+
+@pytest.fixture
+def bert():
+    """A tiny untrained BERT whose pieces are letters, with a window of 30."""
+    transformers = pytest.importorskip("transformers", reason="needs the contextual extra")
+    letters = string.ascii_lowercase
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{letter}" for letter in letters)]
+    transformers.BertTokenizer(vocab={piece: n for n, piece in enumerate(pieces)}).save_pretrained("bert")
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    config = transformers.BertConfig(vocab_size=len(pieces), max_position_embeddings=32, **sizes)
+    transformers.BertModel(config).save_pretrained("bert")
+    return "bert"
 
 
 @pytest.fixture

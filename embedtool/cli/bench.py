@@ -1,4 +1,4 @@
-"""Time embedtool against gensim, spaCy or itself on your machine, in alternating runs."""
+"""Time embedtool against gensim, spaCy, model2vec or itself on your machine, in alternating runs."""
 
 import argparse
 from typing import Any
@@ -8,7 +8,14 @@ from embedtool.cli.eval import add_suites
 from embedtool.cli.flags import READING, Parser, add_command, add_count, add_run, add_settings, add_vectors
 from embedtool.errors import EmbedtoolError
 from embedtool.io.terminal import table
-from embedtool.settings.stages import EvalSettings, ParseSettings, SynGCNSettings, Word2VecSettings
+from embedtool.settings.stages import (
+    EvalSettings,
+    ParseSettings,
+    SynGCNSettings,
+    TextSettings,
+    VectorFileSettings,
+    Word2VecSettings,
+)
 
 
 def configure(parser: Parser) -> None:
@@ -38,6 +45,20 @@ def configure(parser: Parser) -> None:
     add_vectors(analogies)
     add_run(analogies)
     add_settings(analogies, EvalSettings, ("analogy_vocab", "threads", *READING))
+
+    similar = add("similar", "One query, and a thousand at once, against gensim's most_similar.")
+    add_vectors(similar)
+    add_run(similar)
+    add_settings(similar, EvalSettings, READING)
+
+    embed = add("embed", "Text vectors against model2vec.")
+    embed.add_argument("texts", nargs="+", metavar="TEXTS", help="files with a text a line or a record")
+    embed.add_argument("--vectors", help="a stage or a file (default: the last stage)")
+    embed.add_argument(
+        "--model", metavar="NAME_OR_DIR", help="model2vec's (default: our export of the vectors)"
+    )
+    add_run(embed)
+    add_settings(embed, ParseSettings, ("text_field", "encoding"))
 
     parsing = add("parse", "The fast parser against bare spaCy, in tokens a second.")
     parsing.add_argument("corpus", nargs="+", metavar="CORPUS", help="raw text")
@@ -82,7 +103,7 @@ def _shown(value: Any) -> str:
 
 
 def _measure(arguments: Arguments) -> dict[str, Any]:
-    from embedtool.bench import analogies, parsing, scaling, syngcn, word2vec
+    from embedtool.bench import analogies, parsing, queries, scaling, syngcn, word2vec
 
     scoring = settings_from(EvalSettings, arguments)
     match arguments.benchmark:
@@ -98,6 +119,10 @@ def _measure(arguments: Arguments) -> dict[str, Any]:
             return call(
                 scaling.bench_ranks, arguments, SynGCNSettings, paths=arguments.paths, scoring=scoring
             )
+        case "similar":
+            return call(queries.bench_similar, arguments, VectorFileSettings)
+        case "embed":
+            return call(queries.bench_embed, arguments, TextSettings)
         case "eval":
             return call(analogies.bench_analogies, arguments, EvalSettings)
     return call(parsing.bench_parsing, arguments, ParseSettings)

@@ -8,7 +8,7 @@ import numpy as np
 from embedtool.compute.arrays import Array, unit_rows
 from embedtool.compute.jit import kernel
 from embedtool.compute.resources import usable_cores
-from embedtool.compute.simd import LANES, load, prefetch, total, zeros
+from embedtool.compute.simd import LANES, load, preload, total, zeros
 
 _SCORES, _MOST_QUERIES = 1 << 20, 1024  # at a time, so that a block's scores stay in the cache
 _A_THREAD = 2_000_000  # numbers, below which starting one costs more than it saves
@@ -60,7 +60,7 @@ def _cosines(matrix: Array, padded: Array, start: int, end: int, found: Array) -
     for row in range(start, end):
         products = squares = zeros()
         for column in range(0, width, LANES):
-            prefetch(matrix, row * dim + column + _AHEAD)
+            preload(matrix, row * dim + column + _AHEAD)
             values = load(matrix, row * dim + column) * load(padded, width + column)
             products, squares = products + values * load(padded, column), squares + values * values
         square = total(squares)

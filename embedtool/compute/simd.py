@@ -97,14 +97,17 @@ def _store(typing: Any, array: Any, position: Any, vector: Any) -> Any:
     return types.none(array, position, vector), generate
 
 
-def _prefetch(typing: Any, array: Any, position: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments, ir.IntType(8))
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT(1), _INT(3), _INT(1)])  # for writing, keep it close, data
+def _prefetcher(for_writing: bool) -> Any:
+    def prefetch(typing: Any, array: Any, position: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            address = _address(context, builder, signature, arguments, ir.IntType(8))
+            kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            builder.call(function, [address, _INT(int(for_writing)), _INT(3), _INT(1)])  # keep it close; data
 
-    return types.none(array, position), generate
+        return types.none(array, position), generate
+
+    return intrinsic(prefetch)
 
 
 def _zeros(typing: Any) -> Any:
@@ -190,7 +193,7 @@ def _scale_bits(builder: Any, value: Any, shifted: Any) -> Any:
 
 
 store = intrinsic(_store)
-prefetch = intrinsic(_prefetch)
+prefetch, preload = _prefetcher(for_writing=True), _prefetcher(for_writing=False)
 zeros = intrinsic(_zeros)
 sums = intrinsic(_sums)
 total = _reduction(lambda builder, a, b: builder.fadd(a, b))

@@ -1,6 +1,6 @@
 """A blank spaCy pipeline with the vectors."""
 
-from collections.abc import Iterator
+import json
 from pathlib import Path
 
 from embedtool.errors import EmbedtoolError
@@ -9,7 +9,10 @@ from embedtool.vectors import Vectors
 
 
 def write_spacy(vectors: Vectors, folder: Path) -> None:
-    """If the keys are in lower case, spaCy is told to look a token up by that, so any capitals will do."""
+    """A key also stands in its usual capitals, and with the full stop that spaCy leaves on `vs.`
+
+    If the keys are in lower case, spaCy is told to look a token up by that, so that any capitals will do.
+    """
     try:
         import spacy
         from spacy.vectors import Vectors as Table
@@ -22,23 +25,15 @@ def write_spacy(vectors: Vectors, folder: Path) -> None:
         nlp = spacy.blank(tokenizer.lang if tokenizer else "en")
     except ImportError:  # an unknown language, or one whose tokeniser is not installed
         nlp = spacy.blank("xx")
-    is_lower = all(word == word.lower() for word in vectors.words)
-    strings = nlp.vocab.strings
-    table = Table(
-        strings=strings, data=vectors.matrix, attr="LOWER" if is_lower else "ORTH", name="embedtool"
-    )
-    keys = dict(vectors.index)
+    table, keys = Table(strings=nlp.vocab.strings, data=vectors.matrix, name="embedtool"), dict(vectors.index)
     for row, word in enumerate(vectors.words):
-        for spelling in _spellings(word, is_lower):
-            keys.setdefault(spelling, row)
-    for key, row in keys.items():
-        table.add(strings.add(key), row=row)
+        for text in typed_otherwise(word):
+            for spelling in (text, text.lower(), text.capitalize(), text.upper(), f"{text}."):
+                keys.setdefault(spelling, row)
+    for key, row in reversed(keys.items()):  # `most_similar` names a row by its last key
+        table.add(nlp.vocab.strings.add(key), row=row)
     nlp.vocab.vectors = table
     nlp.to_disk(folder)
-
-
-def _spellings(word: str, is_lower: bool) -> Iterator[str]:
-    for spelling in typed_otherwise(word):
-        yield from (
-            [spelling] if is_lower else [spelling, spelling.lower(), spelling.title(), spelling.upper()]
-        )
+    if all(word == word.lower() for word in vectors.words):
+        config = folder / "vocab/vectors.cfg"  # spaCy reads `attr` there, but does not write it
+        config.write_text(json.dumps(json.loads(config.read_bytes()) | {"attr": spacy.attrs.LOWER}))

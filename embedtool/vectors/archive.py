@@ -34,7 +34,9 @@ def mapped(path: Path, dtype: Any, shape: tuple[int, ...], offset: int) -> Array
 def write_npz(vectors: Entries, file: IO[bytes]) -> None:
     arrays = {"words": np.array(vectors.words), "vectors": vectors.matrix, **vectors.notes.arrays()}
     arrays |= {} if vectors.counts is None else {"counts": vectors.counts}
-    target = file if isinstance(file, io.BufferedWriter) else io.BytesIO()  # a compressed file cannot seek
+    target = (
+        file if isinstance(getattr(file, "raw", None), io.FileIO) else io.BytesIO()
+    )  # a compressed file cannot seek
     with zipfile.ZipFile(target, "w") as archive:
         archive.comment = _COMMENT
         for name, array in arrays.items():

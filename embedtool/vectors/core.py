@@ -21,7 +21,7 @@ from embedtool.vectors.terms import Terms
 from embedtool.vectors.writer import to_keyed_vectors, write_vectors
 
 if TYPE_CHECKING:
-    from embedtool.vectors.texts import Embedder
+    from embedtool.vectors.texts.embedder import Embedder
 
 
 class Vectors:
@@ -132,7 +132,7 @@ class Vectors:
 
     @cached_property
     def _embedder(self) -> "Embedder":
-        from embedtool.vectors.texts import Embedder  # numba is slow to import
+        from embedtool.vectors.texts.embedder import Embedder  # numba is slow to import
 
         return Embedder(self._terms, self.index)
 

@@ -110,3 +110,19 @@ def test_ranks(cli, parses):
     result = cli("bench ranks toy.conllu --runs 1 -C 8 --epochs 1 --suite pairs.txt --json").json
     assert result["one"]["tokens"] == result["ranks"]["tokens"] == 10_500
     assert all(-1 <= result[side]["pairs.txt"] <= 1 for side in ("one", "ranks"))
+
+
+def test_queries_are_answered_as_by_gensim(cli, monkeypatch):
+    monkeypatch.setattr("embedtool.bench.queries._PAUSE", 0)
+    random_vectors(f"w{n}" for n in range(300)).save("v.npz")
+    result = cli("bench similar v.npz --runs 1 --json").json
+    assert (result["queries"], result["answers_that_differ"]) == (300, 0)
+
+
+def test_both_sides_embed_every_text(cli, text, monkeypatch):
+    pytest.importorskip("model2vec", reason="needs model2vec")
+    monkeypatch.setattr("embedtool.bench.queries._PAUSE", 0)
+    random_vectors(["cat", "dog", "fox"]).save("v.npz")
+    result = cli("bench embed toy.txt --vectors v.npz --runs 1 --json").json
+    assert result["texts"] == 1500
+    assert result["speedup"] == result["model2vec"]["seconds"] / result["embedtool"]["seconds"]

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from gensim.test.utils import datapath
 from helpers import CASES, random_vectors, write
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics.cluster import contingency_matrix
@@ -12,6 +14,7 @@ from embedtool import EvalSettings, Vectors, evaluate
 from embedtool.compute.arrays import unit_rows
 from embedtool.eval.analogy import answer
 from embedtool.eval.benchmark import Benchmark, Lookup
+from embedtool.eval.categorization import ward_clusters
 from embedtool.eval.compare import score
 from embedtool.eval.store import Store
 from embedtool.eval.suites import BUNDLED, SUITES
@@ -116,3 +119,16 @@ def test_nothing_covered_gives_no_score():
 def test_every_suite_of_the_mirror_has_its_published_size(mirror, english):
     results = evaluate(english, "all", EvalSettings(data_dir=str(Path(mirror)))).results
     assert {r.suite: r.total for r in results} == {name: suite.size for name, suite in SUITES.items()}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_our_ward_clustering_is_scipys(seed):
+    random = np.random.default_rng(seed)
+    distances = squareform(pdist(random.normal(size=(150, 6)))).astype(np.float32)
+    items = np.sort(random.choice(150, 100, replace=False))
+    tree = linkage(squareform(distances[items][:, items]), "ward")
+    for count in (1, 7, 40):
+        found = ward_clusters(distances, count, items)
+        assert (
+            len(set(found)) == len(set(zip(found, fcluster(tree, count, "maxclust"), strict=True))) == count
+        )

@@ -16,11 +16,14 @@ from embedtool.cli import build_parser
 
 # Every file in a line is an input. Each is tried as each of the command's outputs.
 CALLS = {
-    "build": "toy.txt b.txt --parses toy.conllu --lexicon synonym=s.csv --suite my.csv --config c.toml",
+    "build": "toy.txt b.txt --parses toy.conllu --lexicon synonym=s.csv --suite my.csv --config c.toml"
+    " --pretrained w.vec",
     "word2vec": "toy.txt --init v.vec",
     "parse": "toy.txt --treebank toy.conllu",
     "syngcn": "--parses toy.conllu --init v.vec",
     "semgcn": "v.vec --lexicon synonym=s.csv --hold-out my.csv",
+    "blend": "w.vec v.vec",
+    "embed": "toy.txt --vectors v.vec",
     "eval": "v.vec --suite my.csv",
     "export": "v.vec",
     "tagger train": "a.dat --dev b.dat --vectors v.vec",
@@ -50,7 +53,8 @@ def contents():
 
 @pytest.fixture
 def inputs(text, parses):
-    random_vectors(["cat", "dog", "fox"]).save("v.vec")
+    for name in ("v.vec", "w.vec"):
+        random_vectors(["cat", "dog", "fox"]).save(name)
     files = {"b.txt": "a cat", "s.csv": "cat,dog", "my.csv": "cat,fox,3\ndog,fox,2", "c.toml": "seed = 2"}
     for name, content in {**files, "words.lst": "glad"}.items():
         write(name, content)

@@ -1,4 +1,3 @@
-import string
 from pathlib import Path
 
 import pytest
@@ -6,20 +5,6 @@ import torch
 
 from embedtool import EmbedtoolError, Tagger
 from embedtool.neural.contextual import ContextualEncoder
-
-transformers = pytest.importorskip("transformers", reason="needs the contextual extra")
-
-
-@pytest.fixture
-def bert():
-    """A tiny untrained BERT whose pieces are letters, with a window of 30."""
-    letters = string.ascii_lowercase
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{letter}" for letter in letters)]
-    transformers.BertTokenizer(vocab={piece: n for n, piece in enumerate(pieces)}).save_pretrained("bert")
-    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
-    config = transformers.BertConfig(vocab_size=len(pieces), max_position_embeddings=32, **sizes)
-    transformers.BertModel(config).save_pretrained("bert")
-    return "bert"
 
 
 def test_a_words_features_are_the_mean_of_its_pieces(bert):

@@ -3,17 +3,19 @@
 Everything is fitted on the vocabulary and its counts, so a text's vector does not depend on its batch.
 """
 
-import re
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from embedtool.compute.arrays import Array, row_norms, unit_rows
 from embedtool.compute.jit import kernel
+from embedtool.compute.resources import usable_cores
+from embedtool.compute.simd import WIDE, preload
+from embedtool.compute.workers import threaded_map
 from embedtool.corpus.chunks import Chunks
 from embedtool.corpus.markup import without_markup
 from embedtool.corpus.phrases.joining import Phrases, longest_token, make_phrases
@@ -23,13 +25,15 @@ from embedtool.corpus.tokenizer import Tokenizer, is_word
 from embedtool.errors import EmbedtoolError
 from embedtool.vectors.subwords import ngrams_of
 from embedtool.vectors.terms import Terms
+from embedtool.vectors.texts.known import Known, completed
 
 _HALF_FREQUENT, _STEEPNESS = 1e-4, 0.6  # the weight is (a / (a + frequency)) to this power
 _FITTED, _FEWEST_TO_WHITEN = 100_000, 1000  # the most frequent words
 _SPELLING, _LENGTHS, _SPELLING_ROWS = 0.7, (3, 4), 1 << 13  # its weight beside 1 for meaning; its n-grams
 _MOST_UNSEEN = 50_000  # words that are remembered with their vectors from subwords
-_TEXTS, _CHARACTERS = 1024, 1 << 20  # at least so many at a time
-_UNSAFE = re.compile("[\0\n\ud800-\udfff]")
+_TEXTS, _CHARACTERS = 128, 1 << 18  # at least so many in a batch
+_AHEAD = 6  # words
+_MOST_THREADS = 4  # more would wait for the tokeniser
 
 
 class Embedder:
@@ -49,9 +53,17 @@ class Embedder:
         runs = {run: index[key] for key in keys for run in spellings(key, rules, index)}
         self._phrases = make_phrases(runs, len(index))
         self._table = np.zeros((len(index), dim), np.float32)  # a row takes memory once its word is met
-        self._is_ready, self._chunks = np.zeros(len(index), bool), Chunks(self._numbers)
-        self._unseen: dict[str, int] = {}
-        self._spelt = np.zeros((0, dim), np.float32)
+        self._is_ready = np.zeros(len(index), bool)
+        self._prepare(fitted)
+        lowers = not self._tokenizer.keep_case or all(word == word.lower() for word in self._words)
+        self._parts_of = Tokenizer(lang=self._tokenizer.lang, compounds=False)
+        self._drops = lowers and not self._subwords
+        self._known = Known(self._words, lowers, not self._tokenizer.tokenized, self._drops)
+        self._chunks, self._unseen = Chunks(self._numbers), dict[str, int]()
+        self._spelt, self._threads = np.zeros((0, dim), np.float32), min(usable_cores(), _MOST_THREADS)
+
+    def _prepare(self, rows: Array) -> None:
+        self._table[rows], self._is_ready[rows] = self.weighted(rows), True
 
     def weighted(self, rows: Array) -> Array:
         """What each of these words adds to a text."""
@@ -69,53 +81,77 @@ class Embedder:
         is_sign = np.array([not any(map(str.isalnum, word)) for word in words], bool)
         return np.where(is_number[:, None], spelling, mixed * (weights * ~is_sign)[:, None])
 
-    def _numbers(self, chunk: str) -> Iterator[int]:
+    def _numbers(self, chunk: str) -> list[int]:
         """Rows of the vocabulary, and beyond them those of the words that are made of subwords."""
-        word = chunk if self._tokenizer.keep_case else chunk.lower()
-        for token in [word] if word.isalpha() and word in self._index else self._tokenizer.tokens(chunk):
-            if token in self._index or not is_word(token):
-                yield self._index.get(token, DROPPED)
-                continue
-            for piece in self._terms.cover([token]):
-                if piece in self._index or not self._subwords:
-                    yield self._index.get(piece, DROPPED)
+        index, found = self._index, []
+        for token in self._tokenizer.tokens(chunk.replace("\ufeff", "")):
+            pieces = [token]
+            if token not in index and is_word(token):
+                if not self._drops:
+                    pieces = list(self._terms.cover(pieces))
+                elif (word := token.lower()) in index or word.replace("-", "").isalnum():
+                    pieces = [word] if word in index else word.split("-")
                 else:
-                    yield len(self._index) + self._unseen.setdefault(piece, len(self._unseen))
+                    pieces = self._parts_of.words(token)
+            for piece in pieces:
+                if piece in index or not (self._subwords and is_word(piece)):
+                    found.append(index.get(piece, DROPPED))
+                else:
+                    found.append(len(index) + self._unseen.setdefault(piece, len(self._unseen)))
+        return found
 
     def batches(self, texts: Iterable[str]) -> Iterator[Array]:
-        stream, done = iter(texts), 0
-        while True:
-            batch, size = list[str](), 0
-            while size < _CHARACTERS and (more := list(islice(stream, _TEXTS))):
-                if bad := [place for place, text in enumerate(more) if not isinstance(text, str)]:
-                    number = done + len(batch) + bad[0]
-                    raise EmbedtoolError(f"Text {number:,} (from 0) is {more[bad[0]]!r:.40}, and no string.")
-                batch, size = batch + more, size + sum(map(len, more)) + 32 * len(more)
-            if not batch:
-                return
-            with self._lock:
-                found = self._embed(batch)
-            yield found
-            done += len(batch)
+        batches = _batches(texts)
+        first = list(islice(batches, 2))
+        if len(first) < 2:
+            return map(self._embed, first)
+        return threaded_map(self._embed, chain(first, batches), self._threads)
 
     def _embed(self, texts: list[str]) -> Array:
+        text = "\0".join([*texts, ""])
+        if not self._tokenizer.tokenized and any(sign in text for sign in "<&\x1b"):
+            text = "\0".join([*map(without_markup, texts), ""])
+        data = np.frombuffer(text.encode(errors="replace"), np.uint8)
+        if len(data) - np.count_nonzero(data) > len(texts):
+            return self._embed([each.replace("\0", " ") for each in texts])
+        ids, rest = self._known.scan(data)
+        with self._lock:
+            others, spelt = self._settle(rest)
+        ids, missing = _join(self._phrases, completed(ids, others), self._is_ready)
+        if len(missing):
+            with self._lock:
+                self._prepare(np.unique(missing[~self._is_ready[missing]]))
+        return _pool(ids, self._table, spelt, len(texts))
+
+    def _settle(self, chunks: Array) -> tuple[Array, Array]:
+        """Their ids, and the rows of those beyond the vocabulary."""
         if len(self._unseen) > _MOST_UNSEEN:
             self._unseen, self._spelt = {}, self._spelt[:0]
             self._chunks.forget()
-        if not self._tokenizer.tokenized:
-            texts = list(map(without_markup, texts))
-        lines = [
-            text if text.isprintable() else _UNSAFE.sub(" ", text.replace("\ufeff", "")) for text in texts
-        ]
-        ids = self._chunks.encode(np.frombuffer("\n".join([*lines, ""]).encode(), np.uint8))
-        ids, new = _join(self._phrases, ids, self._is_ready)
-        if len(new):
-            self._is_ready[new] = False  # until they are there, whatever stops this
-            self._table[new], self._is_ready[new] = self.weighted(new), True
-        if self._subwords and (unseen := list(self._unseen)[len(self._spelt) :]):
+        ids = self._chunks.encode(chunks)
+        if self._subwords and len(self._unseen) > len(self._spelt):
+            unseen = list(self._unseen)[len(self._spelt) :]
             vectors = np.array([self._subwords.vector(word) for word in unseen])
             self._spelt = np.vstack([self._spelt, self._parts(unseen, vectors, np.ones(len(unseen), "f4"))])
-        return _pool(ids, self._table, self._spelt, len(texts))
+        return ids, self._spelt
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    stream, done = iter(texts), 0
+    while True:
+        batch, size = list[str](), 0
+        while size < _CHARACTERS and (more := list(islice(stream, _TEXTS))):
+            batch += more
+            try:
+                size += sum(map(str.__len__, more)) + 32 * len(more)
+            except TypeError as error:
+                place = next(place for place, text in enumerate(batch) if not isinstance(text, str))
+                problem = f"Text {done + place:,} (from 0) is {batch[place]!r:.40}, and no string."
+                raise EmbedtoolError(f"{problem} For a missing text, give ''.") from error
+        if not batch:
+            return
+        yield batch
+        done += len(batch)
 
 
 def _fit(units: Array, shares: Array) -> tuple[Array, Array]:
@@ -131,26 +167,29 @@ def _fit(units: Array, shares: Array) -> tuple[Array, Array]:
 
 @kernel
 def _join(phrases: Phrases, ids: Array, is_ready: Array) -> tuple[Array, Array]:
-    """The ids with the longest phrases joined, and the rows that were not ready, which are marked."""
+    """The ids with the longest phrases joined, and the rows that are not ready."""
     new, count, found, position = np.empty(len(ids), np.int32), 0, 0, 0
     while position < len(ids):
         row, position = longest_token(phrases, ids, position, len(is_ready))
         ids[count], count = row, count + (row != DROPPED)
         if 0 <= row < len(is_ready) and not is_ready[row]:
-            is_ready[row], new[found], found = True, row, found + 1
+            new[found], found = row, found + 1
     return ids[:count], new[:found]
 
 
 @kernel
 def _pool(ids: Array, table: Array, spelt: Array, count: int) -> Array:
     sums, text = np.zeros((count, table.shape[1]), np.float32), 0
-    for row in ids:
-        total = sums[text]
+    for position in range(len(ids)):
+        row, total, upcoming = ids[position], sums[text], ids[min(position + _AHEAD, len(ids) - 1)]
+        for column in range(0, table.shape[1] + WIDE - 1, WIDE):
+            preload(table, upcoming * table.shape[1] + column)
         if row == BREAK:
             square = np.float32(0)
-            for value in total:
-                square += value * value
-            total *= np.float32(1 / np.sqrt(square) if square > 0 else 0)
+            for column in range(len(total)):
+                square += total[column] * total[column]
+            for column in range(len(total) if square > 0 else 0):
+                total[column] /= np.sqrt(square)
             text += 1
             continue
         part = table[row] if row < len(table) else spelt[row - len(table)]
