@@ -16,6 +16,7 @@ from .pipeline.semgcn import train_semgcn as train_semgcn
 from .pipeline.syngcn import train_syngcn as train_syngcn
 from .pipeline.tasks.comparison import compare_taggers as compare_taggers
 from .pipeline.tasks.crossval import crossval_pairs as crossval_pairs
+from .pipeline.tasks.downstream import downstream as downstream
 from .pipeline.tasks.pairs import predict_pairs as predict_pairs
 from .pipeline.tasks.pairs import score_pairs as score_pairs
 from .pipeline.tasks.pairs import train_pairs as train_pairs
@@ -33,6 +34,7 @@ from .settings.stages import ParseSettings as ParseSettings
 from .settings.stages import SemGCNSettings as SemGCNSettings
 from .settings.stages import SynGCNSettings as SynGCNSettings
 from .settings.stages import Word2VecSettings as Word2VecSettings
+from .settings.tasks import DownstreamSettings as DownstreamSettings
 from .settings.tasks import PairSettings as PairSettings
 from .settings.tasks import TagFileSettings as TagFileSettings
 from .settings.tasks import TaggerSettings as TaggerSettings

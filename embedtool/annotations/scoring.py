@@ -70,6 +70,13 @@ def all_scores(gold: Sequence[Document], predicted: Sequence[Document]) -> dict[
     }
 
 
+def document_counts(gold: Document, predicted: Document) -> list[int]:
+    """The right tags and all tags, and the numerator and denominator of the F1 of exact spans."""
+    wanted, found = ({(span.start, span.end, span.type) for span in each.spans} for each in (gold, predicted))
+    right = sum(first == second for first, second in zip(gold.tags, predicted.tags, strict=True))
+    return [right, len(gold.tags), 2 * len(wanted & found), len(wanted) + len(found)]
+
+
 def _relations(spans: Sequence[Span]) -> list[_Relation]:
     """A premise goes to its target, a claim to the last major claim, and any other span to the root."""
     by_start = {span.start: span for span in spans}

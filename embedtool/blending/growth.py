@@ -7,11 +7,14 @@ from embedtool.blending.joint import regression
 from embedtool.compute.arrays import Array, unit_rows
 from embedtool.vectors import Vectors
 
+_NEW_WEIGHT = 0.3  # of an occurrence in the new text, whose training knew nothing of the old
+
 
 def anchored(old: Vectors, trained: Vectors) -> Array:
-    """Each old word goes as far towards where the new text took it as that text has of its occurrences."""
-    counts, matrix = np.asarray(trained.counts)[: len(old)], trained.matrix.copy()
-    kept = (np.asarray(old.counts) / counts).astype(np.float32)[:, None]
+    """Each old word goes towards where the new text took it, by that text's share of its occurrences."""
+    before, matrix = np.asarray(old.counts), trained.matrix.copy()
+    added = np.asarray(trained.counts)[: len(old)] - before
+    kept = (before / np.maximum(before + _NEW_WEIGHT * added, 1)).astype(np.float32)[:, None]
     matrix[: len(old)] += kept * (old.matrix - matrix[: len(old)])
     return matrix
 

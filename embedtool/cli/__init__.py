@@ -21,7 +21,19 @@ from embedtool.io.terminal import printable
 from embedtool.version import __version__
 
 _STAGES = ["word2vec", "parse", "syngcn", "blend", "semgcn"]
-_COMMANDS = ["demo", "build", *_STAGES, "eval", "similar", "embed", "export", "tagger", "pairs", "bench"]
+_COMMANDS = [
+    "demo",
+    "build",
+    *_STAGES,
+    "eval",
+    "similar",
+    "embed",
+    "export",
+    "downstream",
+    "tagger",
+    "pairs",
+    "bench",
+]
 
 
 class _Messages(logging.Handler):

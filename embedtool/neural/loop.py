@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
 from embedtool.io.progress import check_loss, log, progress
+from embedtool.neural.cores import FreeCores
 from embedtool.neural.devices import prefetched, torch_device
 from embedtool.neural.state import TorchState
 from embedtool.runs.checkpoint import Checkpoint
@@ -86,6 +87,7 @@ def fit(
     average = _Average(weights, _AVERAGED_EPOCHS * math.ceil(len(lengths) / batch_size))
     started, best = time.perf_counter(), [value.clone() for value in average.values]
     history: dict[str, Any] = {"losses": [], "dev_scores": [], "best_epoch": 0}
+    cores = None if settings.threads else FreeCores()
     state = TorchState(optimizer, average.steps, *average.values, *best)
     for epoch in checkpoint.epochs(range(1, settings.epochs + 1), state, history, random):
         network.train()
@@ -93,6 +95,8 @@ def fit(
         with progress(f"Epoch {epoch}", int(lengths.sum()), "tokens") as advance:
             chosen = _batches(lengths, batch_size, random)
             for examples, batch in zip(chosen, prefetched(collate, chosen, device), strict=True):
+                if cores:
+                    cores.adjust()
                 optimizer.zero_grad()
                 for place, loss in enumerate(losses_of(batch)):
                     check_loss(loss.item(), "Training")

@@ -1,4 +1,4 @@
-"""The settings of the tagger and the pair ranker."""
+"""The settings of the tagger, the pair ranker and the downstream tasks."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,14 @@ EXTRACTION = ("lexicon", "top", "threshold")  # what chooses among ranked emotio
 ACTIVATIONS = ("sigmoid", "linear", "tanh", "relu", "softmax")
 INPUT_FORMATS = ("columns", "brat", "text")
 OUTPUT_FORMATS = ("json", "conll", "brat", "html")
+DOWNSTREAM = {
+    "tags": "column files, CoNLL-U or brat",
+    "qa": "SQuAD's JSON",
+    "coref": "CoNLL-2012",
+    "sts": "a table of rated sentence pairs",
+    "classify": "a table of labelled texts",
+}
+DOWNSTREAM_FOLDER = "downstream-runs"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +47,7 @@ class TaggerSettings(TrainingSettings, TagFileSettings):
     position: bool = option(True, "tell the network how far through its sequence each token is")
     sentences: bool = option(True, "add a BiLSTM over the sentences of each sequence")
     repeats: bool = option(True, "tell the network where else in its sequence each word occurs")
+    excerpts: bool = option(True, "also train on the paragraphs of essays, for use on short texts")
     attention: str = option("none", "what scales each token", choices=("none", "word", "context"))
     activation: str = option("sigmoid", "function inside the attention", choices=ACTIVATIONS)
     attention_position: str = option(
@@ -90,3 +99,14 @@ class PairSettings(TrainingSettings, TagFileSettings):
             (self.positions != "kernel", f"with --positions {self.positions}", ["sigma"]),
             (not self.graph_layers, "with --graph-layers 0", ["heads"]),
         ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DownstreamSettings(TrainingSettings, TagFileSettings):
+    epochs: int = option(
+        10, "most passes over the data (default: by the task)", low=1, high=100_000, fitted=True
+    )
+    patience: int = option(5, "stop after this many epochs without a better dev score", low=1)
+    dim: int = option(100, "features of each vector, with --vectors random", low=1, high=MAX_DIM)
+    label_column: str | None = option(None, "column of the labels or ratings, by its name or from 1")
+    text_field: str | None = option(None, "column of the texts to classify, by its name or from 1")

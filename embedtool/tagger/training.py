@@ -1,15 +1,16 @@
 """From labelled documents and vectors to a tagger."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import torch
 
-from embedtool.annotations.document import likely_unit
+from embedtool.annotations.document import Document, likely_unit
 from embedtool.annotations.labelled import Labelled, read_labelled
 from embedtool.annotations.labels import PLAIN, parse_tags, with_beginnings
-from embedtool.annotations.scoring import all_scores, token_scores
+from embedtool.annotations.scoring import all_scores, document_counts, token_scores
 from embedtool.compute.resources import MAX_LABELS
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.io.files import Paths
@@ -21,6 +22,7 @@ from embedtool.neural.loop import fit, hold_out
 from embedtool.neural.words import random_vectors, report_coverage, words_to_learn
 from embedtool.runs.checkpoint import Checkpoint
 from embedtool.settings.tasks import RANDOM, TaggerSettings
+from embedtool.tagger.excerpts import excerpts
 from embedtool.tagger.model import Tagger
 from embedtool.tagger.network import Inventory
 from embedtool.vectors import Vectors
@@ -67,12 +69,21 @@ def fit_tagger(
     settings: TaggerSettings,
     encoder: ContextualEncoder | None,
     checkpoint: Checkpoint,
+    by_headline: bool = False,
 ) -> Tagger:
-    """`vectors` may be RANDOM or NO_VECTORS."""
+    """`vectors` may be RANDOM or NO_VECTORS.
+
+    Macro-F1 chooses the epoch, or `by_headline` the F1 of spans, or without those the accuracy.
+    """
     unit = settings.unit or likely_unit(train.documents)
     settings = replace(settings, unit=unit, contextual=encoder.name if encoder else None)
-    sequences, gold = _sequences(train, unit)
-    tokens, lengths = [token for each in sequences for token in each], np.array(list(map(len, sequences)))
+    sequences, gold = _sequences(train, lambda document: document.sequences(unit))
+    tokens, whole = [token for each in sequences for token in each], len(sequences)
+    if settings.excerpts and unit == "essay":
+        random = Random(settings.seed)
+        more, their_tags = _sequences(train, lambda document: excerpts(document, random))
+        sequences, gold = sequences + more, gold + their_tags
+    lengths = np.array(list(map(len, sequences)))
     table = _word_vectors(vectors, tokens, settings)
     made_by = table._notes.tokenizer if table else None
     inventory = Inventory(
@@ -90,6 +101,14 @@ def fit_tagger(
     numbers = {tag: number for number, tag in enumerate(inventory.tags)}
     answers = [torch.tensor([numbers[tag] for tag in tags]) for tags in gold]
     fitting = min(_BATCH_TOKENS // lengths.mean(), _LARGEST_BATCH, len(lengths) // _FEWEST_BATCHES)
+
+    def dev_score() -> float:
+        tagged = tagger._tagged(dev.documents)
+        if not by_headline:
+            return float(token_scores(dev.documents, tagged)["macro_f1"])
+        counts = np.sum(list(map(document_counts, dev.documents, tagged)), axis=0)
+        return float(counts[2] / max(counts[3], 1) if inventory.has_spans else counts[0] / counts[1])
+
     with torch_scope(settings.seed, settings.threads, settings.device):
         tagger = Tagger(inventory, settings, encoder)
         network = tagger._network
@@ -103,21 +122,23 @@ def fit_tagger(
             settings.batch_size or max(int(fitting), 1),
             lambda batch: network.collate([examples[i] for i in batch], [answers[i] for i in batch]),
             network.losses,
-            lambda: token_scores(dev.documents, tagger._tagged(dev.documents))["macro_f1"],
+            dev_score,
             settings,
             checkpoint,
         )
         scores = all_scores(dev.documents, tagger._tagged(dev.documents))
-    tagger.record = {"tokens": len(tokens), "sequences": len(sequences), **history, "dev": scores}
+    tagger.record = {"tokens": len(tokens), "sequences": whole, **history, "dev": scores}
     return tagger
 
 
-def _sequences(data: Labelled, unit: str) -> tuple[list[list[str]], list[Sequence[str]]]:
+def _sequences(
+    data: Labelled, cut: Callable[[Document], list[slice]]
+) -> tuple[list[list[str]], list[Sequence[str]]]:
     """The tokens and the tags of each sequence. Every span starts with a B tag, even if it was cut."""
     sequences, gold = [], []
     for document in data.documents:
         tokens = document.tokens
-        for part in document.sequences(unit):
+        for part in cut(document):
             tags = document.tags[part]
             sequences.append(tokens[part])
             gold.append(

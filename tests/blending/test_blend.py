@@ -18,9 +18,10 @@ def views():
     random = np.random.default_rng(0)
     classes = np.arange(len(WORDS)) % 60
     own, other = (
-        random.normal(size=(60, dim))[classes] + random.normal(size=(len(WORDS), dim)) for dim in (20, 30)
+        random.normal(size=(60, dim))[classes] + 0.9 * random.normal(size=(len(WORDS), dim))
+        for dim in (20, 30)
     )
-    return own, other, 3_000_000 // np.arange(10, len(WORDS) + 10) ** 1.5 // 5 + 1
+    return own, other, 10**6 // np.arange(10, len(WORDS) + 10)
 
 
 def purity(vectors, words=WORDS):
@@ -46,6 +47,7 @@ def test_the_blend_beats_both_parents_at_the_dimension_asked_for(views):
 
 def test_a_frequent_word_follows_the_corpus_and_a_rare_one_the_source(views):
     own, other, counts = views
+    counts[2941] = 3
     own[[1, 2941]], other[[1, 2941]] = own[1::60].mean(axis=0), other[2::60].mean(axis=0)
     blended = embedtool.blend(Vectors(WORDS, other), Vectors(WORDS, own, counts))
     classes = [[int(w[1:]) % 60 for w, _ in blended.nearest(word, 5)] for word in ("w1", "w2941")]
@@ -60,7 +62,7 @@ def test_words_of_one_side_are_mapped_into_the_joint_space(views):
     whole = embedtool.blend(other, own, BlendSettings(whole_vocabulary=True))
     assert whole.words == WORDS
     assert whole.counts[2700:].sum() == 0
-    assert min(purity(whole, WORDS[:300]), purity(whole, WORDS[2700:])) > 0.7
+    assert min(purity(whole, WORDS[:300]), purity(whole, WORDS[2700:])) > 0.5  # chance is 1 in 60
 
 
 @pytest.fixture

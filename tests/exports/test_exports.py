@@ -22,6 +22,7 @@ KEYS = [
     "il-6",
     "il",
     "heart",
+    "attack",
     "heart_attack",
     "l'",
     "homme",
@@ -45,7 +46,9 @@ def test_spacy_finds_cased_spellings(cli, vectors):
     cli("export v.npz -o nlp --format spacy")
     nlp = spacy.load("nlp")
     found = [token.vector for token in nlp("The HbA1c vs. MI don’t IL-6 µg")]
-    assert np.array_equal(found, [vectors[key] for key in "the hba1c vs mi do n't il-6 μg".split()])
+    assert np.array_equal(
+        found, [vectors[key] for key in ("the", "hba1c", "vs", "mi", "do", "n't", "il-6", "μg")]
+    )
     assert not nlp("zebra")[0].has_vector
     assert nlp.vocab.strings[nlp.vocab.vectors.most_similar(vectors["mi"][None])[0][0, 0]] == "mi"
     nlp.to_disk("again")

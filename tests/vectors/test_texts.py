@@ -34,7 +34,17 @@ KEYS = [
 ]
 VECTORS = Vectors([*KEYS, "the_cat"], random_vectors([*KEYS, "the_cat"]).matrix, np.arange(15, 0, -1) ** 4)
 VECTORS._notes = Notes(Tokenizer())
-PIECES = [*KEYS, "The", "CAFÉ", "cannot", "zebra", *' \t\n\0.,("-’\xa0', *[" "] * 9]
+PIECES = [
+    *(key for key in KEYS if "'" not in key),
+    "don't",
+    "cat's",
+    "The",
+    "CAFÉ",
+    "cannot",
+    "zebra",
+    *' \t\n\0.,("-’\xa0',
+    *[" "] * 9,
+]
 
 
 def plainly(text):

@@ -37,12 +37,12 @@ _MOST_THREADS = 4  # more would wait for the tokeniser
 
 
 class Embedder:
-    def __init__(self, terms: Terms, index: dict[str, int]) -> None:
+    def __init__(self, terms: Terms, index: dict[str, int], steepness: float = _STEEPNESS) -> None:
         self._terms, self._index, self._lock = terms, index, threading.Lock()
         self._words, self._matrix, _, notes = terms.entries
         self._tokenizer, self._subwords = notes.tokenizer or Tokenizer(keep_case=True), notes.subwords
         counts, dim = terms.entries.counts_or_ranks, terms.entries.dim
-        self._weights = ((_HALF_FREQUENT / (_HALF_FREQUENT + counts / counts.sum())) ** _STEEPNESS).astype(
+        self._weights = ((_HALF_FREQUENT / (_HALF_FREQUENT + counts / counts.sum())) ** steepness).astype(
             "f4"
         )
         fitted = np.sort(terms.by_frequency[:_FITTED])

@@ -1,0 +1,1 @@
+"""Small models that compare sets of frozen vectors on a task."""

@@ -1,0 +1,100 @@
+"""What a run on a task gives, and how the runs of several seeds and sets of vectors are compared."""
+
+import math
+import statistics
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from embedtool.compute.arrays import Array
+from embedtool.eval.statistics import Outcome, paired_test
+from embedtool.vectors import Vectors
+
+# From a run's `units`, a row of figures for each item of the test, to its score under each row of weights.
+Measure: TypeAlias = Callable[[Array, Array], Array]
+
+
+@dataclass(frozen=True)
+class Task:
+    """The first of the `measures` is the score. `run` gives the `units`, and any facts about its training."""
+
+    measures: Mapping[str, Measure]
+    items: str  # what a unit is
+    run: Callable[[Vectors | str, int], dict[str, Any]]  # of vectors or RANDOM, and a seed
+    ingredients: object  # beside the vectors and the settings
+    baselines: Mapping[str, Callable[[], list[list[float]]]] = field(default_factory=dict)
+
+
+def ratio(above: int, below: int | None = None) -> Measure:
+    """The sum of a column over that of another, or else its mean."""
+
+    def measure(units: Array, weights: Array) -> Array:
+        total = weights.sum(axis=1) if below is None else weights @ units[:, below]
+        return np.asarray(weights @ units[:, above] / np.maximum(total, 1e-12))
+
+    return measure
+
+
+def _scores(measure: Measure, runs: Sequence[Array]) -> list[float]:
+    with np.errstate(invalid="ignore", divide="ignore"):  # equal cosines have no correlation
+        return [float(np.nan_to_num(measure(units, np.ones((1, len(units))))[0])) for units in runs]
+
+
+def _outcome(measure: Measure, runs: Sequence[Array], seed: int, number: int) -> Outcome:
+    """A resample draws the test's items, alike for all sets, and the seeds of this one."""
+    random = np.random.default_rng([seed, number])
+
+    def statistic(weights: Array) -> Array:
+        scores = np.array([measure(units, weights) for units in runs])
+        return np.asarray(
+            np.take_along_axis(scores, random.integers(len(runs), size=scores.shape), 0).mean(0)
+        )
+
+    outcome = Outcome(len(runs[0]), len(runs[0]), len(runs[0]), statistic, seed)
+    outcome.score = statistics.fmean(_scores(measure, runs))
+    return outcome
+
+
+def _known(value: float) -> float | None:
+    return None if math.isnan(value) else value
+
+
+def summarise(task: Task, runs: Mapping[str, Sequence[Mapping[str, Any]]], seed: int) -> dict[str, Any]:
+    """`runs` has, for each set of vectors, the run of each seed."""
+    (title, measure), *_ = task.measures.items()
+    results, outcomes = [], {}
+    for number, (name, own) in enumerate(runs.items()):
+        units = [np.array(run["units"], float) for run in own]
+        outcome = outcomes[name] = _outcome(measure, units, seed, number)
+        values, (low, high) = _scores(measure, units), outcome.interval()
+        results.append(
+            {
+                "vectors": name,
+                "score": outcome.score,
+                "sd": statistics.stdev(values) if values[1:] else None,
+                "low": _known(low),
+                "high": _known(high),
+                "values": values,
+                "measures": {
+                    key: statistics.fmean(_scores(each, units)) for key, each in task.measures.items()
+                },
+                "runs": [{key: value for key, value in run.items() if key != "units"} for run in own],
+            }
+        )
+    comparisons = [
+        {"first": first, "second": second}
+        | dict(zip(("difference", "low", "high", "p_value"), map(_known, test), strict=True))
+        for first, second in combinations(outcomes, 2)
+        for test in [paired_test(outcomes[first], outcomes[second])]
+    ]
+    baselines = [
+        {"name": name, "score": measures[title], "measures": measures}
+        for name, baseline in task.baselines.items()
+        for units in [np.array(baseline(), float)]
+        for measures in [{key: _scores(each, [units])[0] for key, each in task.measures.items()}]
+    ]
+    items = {"unit": task.items, "items": outcome.units}
+    return {"measure": title, **items, "results": results, "comparisons": comparisons, "baselines": baselines}
