@@ -16,7 +16,7 @@ _SOURCE_WEIGHT = 1.5  # beside 1 for the corpus
 _WHITENING = 0.15  # each component is divided by this power of its variance
 _RIDGE = 1.0
 _HALF_KNOWN = 20  # occurrences, at which the corpus's side of a general word counts half
-_HALF_FREQUENT = 3e-5  # of the text
+_HALF_FREQUENT, _HALF_SURE = 3e-5, 50  # a share of the text, and occurrences
 _JUDGED, _AMONG, _WITNESSES = 5000, 20_000, 10  # the most frequent words, and the nearest among them
 _QUANTILE = 0.4  # of a word's cosines with its witnesses in the source
 _HALF_DOUBTED = 0.045  # the share of the judged words that the source puts nearer than that
@@ -42,20 +42,22 @@ class Joint:
         corpus = unit_rows(unit_rows(own.matrix) - common_direction(unit_rows(own.matrix)))
         self._centre = common_direction(unit_rows(side.matrix[shared]))
         source = self._directions(side.matrix) * shared[:, None]
-        weights = np.sqrt(counts, dtype=np.float32) * shared
+        weights = np.sqrt(counts.clip(max=np.quantile(counts, 0.99)), dtype=np.float32) * shared
         self._to_corpus = regression(source, corpus, weights)
-        doubts = np.where(shared, _other_senses(corpus, source, counts, shared), 1)
+        doubts = _other_senses(corpus, source, counts, shared)
+        doubts *= 1 if own.counts is None else counts / (counts + _HALF_SURE)
         rarities = side.is_general * _HALF_KNOWN / (_HALF_KNOWN + counts) * (own.counts is not None)
+        predicted = corpus @ regression(corpus, source, weights)
         joined = _joined(
             _towards(corpus, source @ self._to_corpus, rarities),
-            _towards(source, corpus @ regression(corpus, source, weights), doubts),
+            np.where(shared[:, None], _towards(source, predicted, doubts), predicted),
         )
         variances, axes = (each[..., ::-1][..., :dim] for each in np.linalg.eigh(joined.T @ joined))
         self._axes = axes * np.maximum(variances / variances[0], 1e-4) ** -_WHITENING
         lengths = row_norms(own.matrix)
         self._length = np.median(lengths)
         self.matrix: Array = unit_rows(joined @ self._axes) * lengths[:, None]
-        self.own_senses = int((shared & (doubts > 0.5)).sum())
+        self.own_senses = int((doubts > 0.5).sum())
 
     def _directions(self, rows: Array) -> Array:
         return unit_rows(unit_rows(rows) - self._centre)
@@ -63,9 +65,7 @@ class Joint:
     def mapped(self, rows: Array) -> Array:
         """The vectors of words that only the source has."""
         source = self._directions(rows)
-        found: Array = (
-            unit_rows(_joined(unit_rows(source @ self._to_corpus), source) @ self._axes) * self._length
-        )
+        found: Array = unit_rows(_joined(source @ self._to_corpus, source) @ self._axes) * self._length
         return found
 
 

@@ -21,7 +21,7 @@ def views():
         random.normal(size=(60, dim))[classes] + 0.9 * random.normal(size=(len(WORDS), dim))
         for dim in (20, 30)
     )
-    return own, other, 10**6 // np.arange(10, len(WORDS) + 10)
+    return own, other, 10**9 // np.arange(1, len(WORDS) + 1) ** 3 + 200
 
 
 def purity(vectors, words=WORDS):

@@ -66,7 +66,7 @@ def test_model2vec_and_sentence_transformers_give_embeds_vectors(cli, vectors, l
         "The HEART  attack (IL-6) don’t",
         "heart, attack: 3.5 µg zebra",
         "L'homme IL-7",
-        "",
+        "the" if flags else "",  # in float16, their own normalising makes NaN of an empty text
         "mi " * 600 + "il",
     ]
     for model in (

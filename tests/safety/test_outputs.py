@@ -23,6 +23,7 @@ CALLS = {
     "syngcn": "--parses toy.conllu --init v.vec",
     "semgcn": "v.vec --lexicon synonym=s.csv --hold-out my.csv",
     "blend": "w.vec v.vec",
+    "downstream": "tags --train a.dat --test b.dat --vectors v.vec",
     "embed": "toy.txt --vectors v.vec",
     "eval": "v.vec --suite my.csv",
     "export": "v.vec",

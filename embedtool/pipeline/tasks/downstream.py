@@ -28,7 +28,8 @@ from embedtool.settings.tasks import DOWNSTREAM, DOWNSTREAM_FOLDER, RANDOM, Down
 from embedtool.vectors import Vectors
 
 Item = TypeVar("Item")
-_FOR_SENTENCES = {"position": False, "sentences": False, "repeats": False, "adversarial": 0.0, "epochs": 10}
+_FOR_SENTENCES = {"position": False, "sentences": False, "repeats": False, "adversarial": 0.0}
+_TAGGED_TOKENS, _EPOCHS = 1_200_000, (4, 30)  # in all epochs on sentences, within these bounds
 
 
 def downstream(
@@ -138,7 +139,8 @@ def _tagging_task(train: Paths, dev: Paths | None, test: Paths, settings: Downst
     check_tags(data[0], tested)
     tagging = with_defaults(tagging, excerpts=False, patience=settings.patience)
     if likely_unit(data[0].documents) == "sentence":
-        tagging = with_defaults(tagging, **_FOR_SENTENCES)
+        epochs = round(_TAGGED_TOKENS / sum(len(each.offsets) for each in data[0].documents))
+        tagging = with_defaults(tagging, **_FOR_SENTENCES, epochs=min(max(epochs, _EPOCHS[0]), _EPOCHS[1]))
 
     def run(vectors: Vectors | str, seed: int) -> dict[str, Any]:
         tagger = fit_tagger(*data, vectors, replace(tagging, seed=seed), None, Checkpoint(), by_headline=True)
