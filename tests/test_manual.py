@@ -88,7 +88,9 @@ def test_the_readmes_two_commands_run_the_demo_and_the_tests():
 
 
 def test_the_tutorial(follow):
-    assert "(100,) [(" in follow("docs/tutorial.md")
+    pytest.importorskip("spacy", reason="needs the spacy extra")
+    printed = follow("docs/tutorial.md")
+    assert all(part in printed for part in ("(100,) [(", "police OR ", "['sport']", "torch.Size([1, 100])"))
     assert list(Run().stages()) == list(Run("second-run").stages()) == STAGES
     assert "troops" in KeyedVectors.load_word2vec_format("vectors.bin", binary=True)
     assert "my-pairs" in Path("report.html").read_text()

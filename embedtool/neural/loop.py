@@ -61,9 +61,10 @@ def hold_out(count: int, name: str) -> tuple[list[int], list[int]]:
     return [place for place in range(count) if place not in held], sorted(held)
 
 
-def _batches(lengths: Array, size: int, random: np.random.Generator) -> list[Array]:
+def _batches(lengths: Array, shares: Array, size: int, random: np.random.Generator) -> list[Array]:
     order = np.argsort(lengths * random.lognormal(0, _JITTER, len(lengths)))
-    return [order[first : first + size] for first in random.permutation(range(0, len(order), size))]
+    batches = np.split(order, np.flatnonzero(np.diff((np.cumsum(shares[order]) - shares[order]) // size)) + 1)
+    return [batches[number] for number in random.permutation(len(batches))]
 
 
 def fit(
@@ -75,16 +76,18 @@ def fit(
     dev_score: Callable[[], float],
     settings: TrainingSettings,
     checkpoint: Checkpoint,
+    shares: Array | None = None,
 ) -> dict[str, Any]:
     """Leave `network` with the weights of its best epoch on dev, and return the history.
 
     `collate` makes a batch of some examples, on the CPU. `losses_of` gives its summed losses, and each is
     backpropagated before the next is taken. The first is the one reported, for a unit of `lengths`.
+    `shares` says how much of a whole example each one counts for.
     """
     weights, random = list(network.parameters()), np.random.default_rng(settings.seed)
-    device = torch_device(settings.device)
+    device, shares = torch_device(settings.device), np.ones(len(lengths)) if shares is None else shares
     optimizer = torch.optim.Adam(weights, settings.learning_rate, fused=True)
-    average = _Average(weights, _AVERAGED_EPOCHS * math.ceil(len(lengths) / batch_size))
+    average = _Average(weights, _AVERAGED_EPOCHS * math.ceil(shares.sum() / batch_size))
     started, best = time.perf_counter(), [value.clone() for value in average.values]
     history: dict[str, Any] = {"losses": [], "dev_scores": [], "best_epoch": 0}
     cores = None if settings.threads else FreeCores()
@@ -93,7 +96,7 @@ def fit(
         network.train()
         total = 0.0
         with progress(f"Epoch {epoch}", int(lengths.sum()), "tokens") as advance:
-            chosen = _batches(lengths, batch_size, random)
+            chosen = _batches(lengths, shares, batch_size, random)
             for examples, batch in zip(chosen, prefetched(collate, chosen, device), strict=True):
                 if cores:
                     cores.adjust()
@@ -101,7 +104,7 @@ def fit(
                 for place, loss in enumerate(losses_of(batch)):
                     check_loss(loss.item(), "Training")
                     total += 0 if place else loss.item()
-                    (loss / len(examples)).backward()
+                    (loss / float(shares[examples].sum())).backward()
                 nn.utils.clip_grad_norm_(weights, _CLIP)
                 optimizer.step()
                 average.update()

@@ -100,7 +100,7 @@ def fit_tagger(
     )
     numbers = {tag: number for number, tag in enumerate(inventory.tags)}
     answers = [torch.tensor([numbers[tag] for tag in tags]) for tags in gold]
-    fitting = min(_BATCH_TOKENS // lengths.mean(), _LARGEST_BATCH, len(lengths) // _FEWEST_BATCHES)
+    fitting = min(_BATCH_TOKENS // lengths[:whole].mean(), _LARGEST_BATCH, whole // _FEWEST_BATCHES)
 
     def dev_score() -> float:
         tagged = tagger._tagged(dev.documents)
@@ -125,6 +125,7 @@ def fit_tagger(
             dev_score,
             settings,
             checkpoint,
+            np.append(np.ones(whole), lengths[whole:] / lengths[:whole].mean()),
         )
         scores = all_scores(dev.documents, tagger._tagged(dev.documents))
     tagger.record = {"tokens": len(tokens), "sequences": whole, **history, "dev": scores}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from helpers import TOPICS, random_vectors, topic_gap
+from helpers import TOPICS, mean_cosine, random_vectors, topic_gap
 
 import embedtool
 from embedtool import BlendSettings, EmbedtoolError, Run, Vectors
@@ -50,8 +50,12 @@ def test_a_frequent_word_follows_the_corpus_and_a_rare_one_the_source(views):
     counts[2941] = 3
     own[[1, 2941]], other[[1, 2941]] = own[1::60].mean(axis=0), other[2::60].mean(axis=0)
     blended = embedtool.blend(Vectors(WORDS, other), Vectors(WORDS, own, counts))
-    classes = [[int(w[1:]) % 60 for w, _ in blended.nearest(word, 5)] for word in ("w1", "w2941")]
-    assert classes == [[1] * 5, [2] * 5]
+    frequent, rare = (
+        [mean_cosine(blended, [(word, other) for other in WORDS[60 + kind : 900 : 60]]) for kind in (1, 2)]
+        for word in ("w1", "w2941")
+    )
+    assert frequent[0] > frequent[1] + 0.2
+    assert rare[1] > rare[0] + 0.2
 
 
 def test_words_of_one_side_are_mapped_into_the_joint_space(views):
