@@ -18,13 +18,14 @@ from typing import Any
 import numpy as np
 
 from embedtool import Run, Vectors
-from embedtool.compute.arrays import centred_units
+from embedtool.compute.arrays import centred_units, unit_rows
 from embedtool.graphs.lexicons.ontology import read_ontology
 from embedtool.graphs.parsing.fast.examples import make_examples
 from embedtool.graphs.parsing.fast.model import ENGLISH, Model
 from embedtool.graphs.parsing.fast.training import agreement
 from embedtool.graphs.parsing.fast.treebank import read_treebank
 from embedtool.graphs.semgcn.graph import WordGraph
+from embedtool.runs.folder import load_stage
 from embedtool.runs.recipe import digest, recipe
 
 Rows = list[list[str]]
@@ -37,7 +38,21 @@ EIGHT = [*RATED, "msr", "google"]
 BIO = [f"bio/{name}.txt" for name in ("UMNSRS-sim", "UMNSRS-rel", "Bio-SimLex", "Bio-SimVerb")]
 HELD_OUT = f"semgcn --hold-out {','.join(RATED)}"
 ESSAYS = "essays/{0}_Level/train.dat --dev essays/{0}_Level/dev.dat"
-BASE = "--no-characters --no-crf --no-position --no-sentences --no-repeats --adversarial 0 --epochs 20"
+BASE = "--no-characters --no-crf --no-position --no-sentences --no-repeats --no-excerpts"
+BASE += " --adversarial 0 --epochs 20"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+_SPLIT = "--train {0}train{1} --dev {0}dev{1} --test {0}test{1}"
+TASKS = {
+    "EWT": f"tags {_SPLIT.format('ud/en_ewt-ud-', '.conllu')} --epochs 2",
+    "WNUT": "tags --train wnut/wnut17train.conll --dev wnut/emerging.dev.conll"
+    " --test wnut/emerging.test.annotated --epochs 8",
+    "SQuAD": f"qa {_SPLIT.format('squad/', '.json')}",
+    "LitBank": f"coref {_SPLIT.format('litbank/', '')}",
+    "STS dev": "sts --test stsb-en-dev.csv",
+    "TREC": "classify --train trec/train.txt --test trec/test.txt",
+    "NCBI-disease": "tags --train ncbi/train.tsv --dev ncbi/devel.tsv --test ncbi/test.tsv",
+    "AbstRCT": f"tags {_SPLIT.format('abstrct/neoplasm/', '.tsv')} --epochs 5",
+}
 TAGGER_SCORES = {"Macro-F1": "macro_f1", "Component F1": "component_f1_exact", "Half": "component_f1_half"}
 
 
@@ -146,6 +161,95 @@ def domain() -> Rows:
         found = result(run(f"eval word2vec syngcn --run {folder} --suite {','.join(BIO)}"))["comparisons"]
         rows.append([name, *(f"{cell([x['difference']])} (p = {x['p_value']:.2f})" for x in found)])
     return rows
+
+
+def _blended(text: str, source: str, suites: Sequence[str]) -> dict[str, list[float]]:
+    """The source alone is cut to the corpus's words."""
+    folder = stage(f"blend {source}", built(text))
+    refined, own = (
+        stage(f"semgcn --hold-out {','.join(BIO if suites == BIO else RATED)}", folder),
+        load_stage(Run(folder), "blend"),
+    )
+    if source == MINILM:
+        alone = Vectors(own.vectors.words, own.arrays["encoded"])
+    else:
+        whole = Vectors.load(source)
+        alone = Vectors(
+            words := [word for word in own.vectors if word in whole], [whole[word] for word in words]
+        )
+    alone.save(folder / "source.npz")
+    name = Path(source).stem
+    return {
+        name: scores(folder, suites, last=f"{folder}/source.npz"),
+        f"Blend with {name}": scores(folder, suites),
+        f"SemGCN on the blend with {name}": scores(refined, suites),
+    }
+
+
+def _blends(text: str, suites: Sequence[str]) -> Rows:
+    found = {"SynGCN": scores(built(text), suites, last="syngcn")}
+    found |= _blended(text, MINILM, suites) | _blended(text, "en_core_web_lg.bin", suites)
+    return [
+        ["", *(Path(suite).stem for suite in suites), "Mean"],
+        *([name, *_cells([each], True)] for name, each in found.items()),
+    ]
+
+
+def blends() -> Rows:
+    return _blends("wiki.txt", EIGHT)
+
+
+def domain_blends() -> Rows:
+    return _blends("articles", BIO)
+
+
+def updates() -> Rows:
+    lines, names = Path("wiki.txt").read_bytes().splitlines(keepends=True), ["word2vec", "syngcn", "semgcn"]
+    Path("work/old.txt").write_bytes(b"".join(lines[: len(lines) * 10 // 11]))
+    Path("work/new.txt").write_bytes(b"".join(lines[len(lines) * 10 // 11 :]))
+    old = built("work/old.txt")
+    folders = {"Before": old, "A full rebuild": built()}
+    folders |= {
+        text: stage(f"build {text} --update --suite simlex", old) for text in ("work/new.txt", "articles")
+    }
+    rows = [["", "Words", *names, *(f"Cosine, {name}" for name in names)]]
+    for title, folder in folders.items():
+        sets = [[Run(each).vectors(name) for each in (old, folder)] for name in names]
+        cosines = [
+            np.mean([unit_rows(a[word]) @ unit_rows(b[word]) for word in a.words[:10_000]]) for a, b in sets
+        ]
+        means = [cell([statistics.fmean(scores(folder, EIGHT, last=name))]) for name in names]
+        rows.append([title, f"{len(sets[0][1]):,}", *means, *(f"{each:.3f}" for each in cosines)])
+    return rows
+
+
+def _tasks(tasks: Sequence[str], vectors: dict[str, str]) -> Rows:
+    columns = []
+    for name in tasks:
+        command = f"downstream {TASKS[name]} --vectors {','.join(vectors.values())} --threads 1 -o {{}}/runs"
+        found = result(run(f"{command} --run {built()}"))
+        baseline = [cell([each["score"]]) for each in found["baselines"]] or [""]
+        columns.append([name, *(cell(each["values"]) for each in found["results"]), *baseline])
+    return [list(row) for row in zip(["", *vectors, "Baseline"], *columns, strict=True)]
+
+
+def _exported(folder: Path, name: str) -> str:
+    return str(run(f"export {name} --run {folder} -o {{}}/v.npz") / "v.npz")
+
+
+def tasks() -> Rows:
+    peers = {"gensim": "--engine gensim", "FastText": "--engine gensim --subwords"}
+    vectors = {
+        "Random": "random",
+        **{name: _exported(word2vec(flags=flags), "word2vec") for name, flags in peers.items()},
+    }
+    return _tasks(list(TASKS)[:6], vectors | {name: name for name in ("word2vec", "syngcn", "semgcn")})
+
+
+def domain_tasks() -> Rows:
+    return _tasks(
+        list(TASKS)[6:], {"Wikipedia": "syngcn", "Articles": _exported(built("articles"), "syngcn")}
+    )
 
 
 def threads() -> Rows:
@@ -335,7 +439,7 @@ def attention() -> Rows:
 
 
 def tagger_inputs() -> Rows:
-    encoded = _on_essays("none,syngcn", f"{BASE} --contextual sentence-transformers/all-MiniLM-L6-v2")
+    encoded = _on_essays("none,syngcn", f"{BASE} --contextual {MINILM}")
     rows = [[f"Encoder and {name}", *cells] for name, *cells in encoded[1:]]
     return _on_essays("random,word2vec,syngcn,semgcn", BASE) + rows
 
@@ -413,6 +517,7 @@ _ALL: list[Callable[[], Rows]] = [
     semgcn_ablations,
 ]
 _ALL += [parsers, trials, terms, subwords, senses, ontologies, french, trees]
+_ALL += [blends, domain_blends, updates, tasks, domain_tasks]
 _ALL += [tagger, attention, tagger_inputs, speech, emotions, pair_ablations, links, relations]
 TABLES = {table.__name__: table for table in _ALL}
 

@@ -50,10 +50,13 @@ def _questions(articles: Any, name: str) -> Iterator[Question]:
             context = _text(paragraph["context"])
             for asked in paragraph["qas"]:
                 answers = [each for each in asked["answers"] if _text(each["text"]).strip()]
-                texts, start = [_text(each["text"]) for each in answers], -1
-                if answers and not context.startswith(texts[0], start := answers[0].get("answer_start", 0)):
-                    start = -1
-                if answers and start < 0:
+                texts = [_text(each["text"]) for each in answers]
+                start = (
+                    int(given)
+                    if (given := str(answers and answers[0].get("answer_start"))).isdecimal()
+                    else -1
+                )
+                if answers and (start < 0 or not context.startswith(texts[0], start)):
                     whole = re.search(rf"(?<!\w){re.escape(texts[0])}(?!\w)", context)
                     start = whole.start() if whole else context.find(texts[0])
                 title = str(article.get("title") or f"{name} {number}")

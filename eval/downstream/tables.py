@@ -25,6 +25,9 @@ def _read(path: Path, settings: DownstreamSettings, columns: int) -> Table:
         rows = [Row(number, [label.removeprefix("__label__"), text]) for number, (label, text) in pairs]
     else:
         rows = tables.split_rows(path, lines, columns)
+        rows = rows[
+            next((at for at, row in enumerate(rows) if len(set(row.cells) - {""}) > 1), 0) :
+        ]  # a title
     named = {column_name(name) for name in (settings.label_column, settings.text_field) if name}
     names = [column_name(cell) for cell in rows[0].cells] if rows else []
     has_header = any(_TEXT.fullmatch(name) or (name in named and not name.isdecimal()) for name in names) or (
@@ -37,7 +40,9 @@ def _read(path: Path, settings: DownstreamSettings, columns: int) -> Table:
     is_tabbed = "\t" in lines[0][1]  # the STS benchmark's own files have notes after the last column
     for row in table.rows:
         if len(row.cells) < max(width, columns) or (any(row.cells[width:]) and not is_tabbed):
-            problem = f"the row has {len(row.cells)} cells, where {max(width, columns)} are needed."
+            problem = (
+                f"the row has {len(row.cells)} cells. The task needs {columns}, and most rows have {width}."
+            )
             raise line_error(path, row.line, f"{problem} Put quotes around a cell that holds the separator.")
     return Table(table.header[:width], [Row(row.line, row.cells[:width]) for row in table.rows])
 
@@ -91,6 +96,8 @@ def read_rated(path: Path, settings: DownstreamSettings) -> list[tuple[str, str,
     for line, cells in table.rows:
         if (rating := tables.number(cells[column])) is None:
             raise line_error(path, line, f"the rating {quoted(cells[column])} is no number. Correct it.")
+        if not (cells[first] and cells[second]):
+            raise line_error(path, line, "a text is missing. Add it, or remove the row.")
         pairs.append((cells[first], cells[second], rating))
     if len({rating for _, _, rating in pairs}) < 2:
         raise EmbedtoolError(f"{path}: all its ratings are equal. Check --label-column.")
@@ -110,6 +117,8 @@ def read_classes(path: Path, settings: DownstreamSettings) -> list[tuple[str, st
     }
     repeating = [column for column, size in sizes.items() if size < len(table.rows)]
     column = _only(path, chosen or repeating or list(sizes), "labels")
+    if len({row.cells[column].casefold() for row in table.rows}) < sizes.get(column, 0):
+        log.warning(f"{path}: some labels differ only in their capitals. They count as different classes.")
     if column == text or sizes[column] > _MOST_CLASSES:
         raise EmbedtoolError(f"{path}: column {column + 1} holds too many labels. Check --label-column.")
     if line := next((row.line for row in table.rows if not row.cells[column]), None):
