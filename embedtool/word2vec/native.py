@@ -20,7 +20,7 @@ from embedtool.runs.checkpoint import ArrayState, Checkpoint
 from embedtool.runs.folder import Trained
 from embedtool.settings.stages import Word2VecSettings
 from embedtool.vectors import Vectors
-from embedtool.word2vec.kernel import SPARE_ROWS, make_windows, train_negative
+from embedtool.word2vec.kernel import BLOCK, SPARE_ROWS, make_windows, sets_for, train_cbow, train_skipgram
 from embedtool.word2vec.ngrams import compose, make_pieces
 from embedtool.word2vec.softmax import train_softmax
 from embedtool.word2vec.start import copy_start
@@ -50,7 +50,8 @@ class _Trainer:
         self.pieces, ngrams, self.spare_rows = None, 0, SPARE_ROWS
         if settings.has_ngrams:
             trained = corpus.counts * (self.keep / 2**32)
-            self.pieces, ngrams = make_pieces(corpus.words, trained, 2 * size, settings.window)
+            slots = 2 * settings.window + (BLOCK if settings.architecture == "cbow" else 1)
+            self.pieces, ngrams = make_pieces(corpus.words, trained, 2 * size, slots)
             self.spare_rows += 2 * self.pieces.slots
         self.first_spare = 2 * size + ngrams
         what = f"{size:,} words{' and their n-grams' * settings.has_ngrams} of {dim} dimensions"
@@ -77,11 +78,19 @@ class _Trainer:
         )
         if settings.loss == "softmax":
             return train_softmax(self.weights, self.size, windows, cbow, rate)
-        negatives = self.negatives.draw(len(windows[0]) * settings.negative, job.seed + 1, thread_number())
-        negatives = negatives.reshape(-1, settings.negative)
+        count = sets_for(len(windows[0])) * settings.negative
+        negatives = self.negatives.draw(count, job.seed + 1, thread_number()).reshape(-1, settings.negative)
         spare_row = self.first_spare + self.spare_rows * thread_number()
-        return train_negative(
-            self.weights, self.size, settings.dim, spare_row, windows, negatives, cbow, rate, self.pieces
+        return (train_cbow if cbow else train_skipgram)(
+            self.weights,
+            self.size,
+            settings.dim,
+            spare_row,
+            windows,
+            negatives,
+            settings.window,
+            rate,
+            self.pieces,
         )
 
     def epoch(self, epoch: int, checkpoint: Checkpoint) -> None:

@@ -32,7 +32,7 @@ class Pieces(NamedTuple):
     shares: Array  # of each n-gram in its word's input
     own_shares: Array  # of each word's own row
     cuts: Array  # the first row to update, for each of `_DRAWS` words in turn
-    slots: int  # of the ring, each of two rows: no fewer than a window's words
+    slots: int  # of the ring, each of two rows: no fewer than the words that are trained at once
 
 
 class _Swap(NamedTuple):
@@ -98,7 +98,7 @@ def slide(weights: Array, pieces: Pieces, words: Array, ring: int, first: int, e
     return max(first, end)
 
 
-def make_pieces(words: list[str], trained: Array, first_row: int, window: int) -> tuple[Pieces, int]:
+def make_pieces(words: list[str], trained: Array, first_row: int, slots: int) -> tuple[Pieces, int]:
     """Also the number of rows that they take, from `first_row` on. `trained` is how often each word is."""
     shares = _shared_ngrams(words)
     frequencies = (shares > 0).T @ (trained / trained.sum())
@@ -116,7 +116,7 @@ def make_pieces(words: list[str], trained: Array, first_row: int, window: int) -
         table.indices.astype(np.int32),
         1 - shares.sum(axis=1),
     )
-    return Pieces(offsets, places, table.data, own, cuts, 2 * window + 1), min(len(rows), MOST_ROWS)
+    return Pieces(offsets, places, table.data, own, cuts, slots), min(len(rows), MOST_ROWS)
 
 
 def _shared_ngrams(words: list[str]) -> csr_array:

@@ -1,7 +1,8 @@
 """One negative-sampling update: some input rows against six output rows, in vector registers.
 
-Six outputs are a word and the default five negatives; more negatives take more steps. All rows
-live in one matrix, and are given by the position of their first element.
+Six outputs are a word and the default five negatives; more negatives take more steps. The inputs share the
+negatives, and in skip-gram also the word. All rows live in one matrix, and are given by the position of their
+first element.
 """
 
 from typing import Any
@@ -22,8 +23,23 @@ from embedtool.compute.simd import (
     zeros,
 )
 
-OUTPUTS = 6
+NEGATIVES = 5
 HALF = WIDE // 2  # the scores of two inputs share one vector, in lanes 0-5 and 8-13
+
+# For each `pattern`, in both halves: -1 marks the true word, 1 a negative and 0 an output to ignore.
+SIGNS = np.zeros((2 << NEGATIVES, 2, HALF), np.float32)
+for _pattern, _signs in enumerate(SIGNS):
+    _signs[:, : 1 + NEGATIVES] = [-(_pattern & 1), *(_pattern >> k & 1 for k in range(1, 1 + NEGATIVES))]
+_BOTH_OR_FIRST = np.array([1] * WIDE + [0] * HALF, np.float32)
+
+
+@inlined
+def pattern(negatives: Any, word: int, spare: int, has_word: bool) -> int:
+    """A step's place in `SIGNS`. Neither the true word nor the spare row counts as a negative."""
+    bits = np.int64(has_word)
+    for k in range(NEGATIVES):
+        bits |= np.int64((negatives[k] != word) & (negatives[k] != spare)) << (k + 1)
+    return int(bits) * WIDE
 
 
 @inlined
@@ -33,11 +49,11 @@ def _add_both(first: Any, second: Any, factor: Any, a: Any, b: Any) -> tuple[Any
 
 
 @inlined
-def _score_two(weights: Array, width: int, first: int, second: int, outputs: Any) -> Any:
+def _score_two(weights: Array, width: int, first: int, second: int, words: Any, outputs: Any) -> Any:
     a0 = a1 = a2 = a3 = a4 = a5 = b0 = b1 = b2 = b3 = b4 = b5 = none = zeros()
     for column in range(0, width, LANES):
         a, b = load(weights, first + column), load(weights, second + column)
-        a0, b0 = _add_both(a0, b0, load(weights, outputs[0] + column), a, b)
+        a0, b0 = a0 + a * load(weights, words[0] + column), b0 + b * load(weights, words[1] + column)
         a1, b1 = _add_both(a1, b1, load(weights, outputs[1] + column), a, b)
         a2, b2 = _add_both(a2, b2, load(weights, outputs[2] + column), a, b)
         a3, b3 = _add_both(a3, b3, load(weights, outputs[3] + column), a, b)
@@ -65,7 +81,14 @@ def add_to(weights: Array, position: int, change: Any) -> None:
 
 @inlined
 def _update(
-    weights: Array, width: int, inputs: Array, count: int, outputs: Any, steps: Array, upcoming: Any
+    weights: Array,
+    width: int,
+    inputs: Array,
+    count: int,
+    words: Array | None,
+    outputs: Any,
+    steps: Array,
+    upcoming: Any,
 ) -> None:
     for column in range(0, width, LANES):
         # A few lines at a time: a burst of prefetches would fill the miss queue and stall.
@@ -76,7 +99,13 @@ def _update(
         for i in range(count):
             at, position = np.uint64(i * HALF), inputs[np.uint64(i)] + column
             x = moved = load(weights, position)
-            d0, moved = _add_both(d0, moved, steps[at + np.uint64(0)], x, o0)
+            if words is None:
+                d0, moved = _add_both(d0, moved, steps[at], x, o0)
+            else:
+                word = words[np.uint64(i)] + column
+                o0 = load(weights, word)
+                d0, moved = _add_both(o0, moved, steps[at], x, o0)
+                store(weights, word, d0)
             d1, moved = _add_both(d1, moved, steps[at + np.uint64(1)], x, o1)
             d2, moved = _add_both(d2, moved, steps[at + np.uint64(2)], x, o2)
             d3, moved = _add_both(d3, moved, steps[at + np.uint64(3)], x, o3)
@@ -84,7 +113,8 @@ def _update(
             d5, moved = _add_both(d5, moved, steps[at + np.uint64(5)], x, o5)
             store(weights, position, moved)
         # Rows are read again, since a negative can be drawn twice.
-        add_to(weights, outputs[0] + column, d0)
+        if words is None:
+            add_to(weights, outputs[0] + column, d0)
         add_to(weights, outputs[1] + column, d1)
         add_to(weights, outputs[2] + column, d2)
         add_to(weights, outputs[3] + column, d3)
@@ -98,28 +128,29 @@ def negative_step(
     width: int,
     inputs: Array,
     count: int,
+    words: Array | None,
     outputs: Any,
-    signs: Any,
+    signs: Array,
+    first_sign: int,
     rate: float,
     steps: Array,
     upcoming: Any,
 ) -> Any:
     """Descend on the sum of softplus(sign · input · output), and return that loss spread over lanes.
 
-    In both halves of `signs`, -1 marks the true word, 1 a negative and 0 an output to ignore.
-    `inputs` and `steps` need room for one more input than `count`. The rows in `upcoming` are prefetched.
+    With `words`, each input has its own first output and its own half of `signs`. These, `inputs` and `steps`
+    need room for one more input than `count`. The rows in `upcoming` are prefetched.
     """
     inputs[count] = inputs[count - 1]
     for i in range(0, count, 2):
-        store(steps, i * HALF, _score_two(weights, width, inputs[i], inputs[i + 1], outputs))
-    loss = signs * 0
+        own = (outputs[0], outputs[0]) if words is None else (words[i], words[min(i + 1, count - 1)])
+        store(steps, i * HALF, _score_two(weights, width, inputs[i], inputs[i + 1], own, outputs))
+    loss = load_wide(_BOTH_OR_FIRST, 0) * 0
     for i in range(0, count, 2):
-        live = signs * load_wide(_BOTH_OR_FIRST, HALF * (i + 1 == count))
-        sigmoid, softplus = sigmoid_and_softplus(signs * load_wide(steps, i * HALF))
+        sign = load_wide(signs, first_sign if words is None else first_sign + i * HALF)
+        live = sign * load_wide(_BOTH_OR_FIRST, HALF * (i + 1 == count))
+        sigmoid, softplus = sigmoid_and_softplus(sign * load_wide(steps, i * HALF))
         store(steps, i * HALF, sigmoid * (live * -rate))
         loss += softplus * (live * live)
-    _update(weights, width, inputs, count, outputs, steps, upcoming)
+    _update(weights, width, inputs, count, words, outputs, steps, upcoming)
     return loss
-
-
-_BOTH_OR_FIRST = np.array([1] * WIDE + [0] * HALF, np.float32)

@@ -12,10 +12,11 @@ from embedtool.compute.sampling import NegativeSource, draw, keep_thresholds, ne
 from embedtool.compute.simd import aligned_rows
 from embedtool.corpus.tally import BREAK
 from embedtool.vectors.subwords import ngrams_of
-from embedtool.word2vec.kernel import SPARE_ROWS, make_windows, train_negative
+from embedtool.word2vec.kernel import SPARE_ROWS, make_windows, sets_for, train_cbow, train_skipgram
 from embedtool.word2vec.ngrams import compose, make_pieces
 from embedtool.word2vec.softmax import output_scores, softmax_step
 
+RATE = 0.05
 WORKED_INPUT = np.float32([0.072921, 0.172246, -0.357751])
 WORKED_OUTPUT = np.float32(
     [
@@ -31,31 +32,39 @@ def windows_of(ids, window, keep=None):
     return make_windows(ids.astype(np.int32), np.array([[0, len(ids)]]), keep, window, 7)
 
 
-def reference_step(inputs, outputs, context, word, negatives, cbow, rate):
-    """A window's context rows against its centre and its negatives, six outputs to an update."""
-    targets = [(word, 1), *((other, None if other == word else 0) for other in negatives)]
-    mean = inputs[context].mean(axis=0, keepdims=True)
-    first_mean, loss = mean.copy(), 0.0
-    for first in range(0, len(targets), 6):
-        live = [target for target in targets[first : first + 6] if target[1] is not None]
-        rows, labels = [row for row, _ in live], np.array([label for _, label in live])
-        x, o = mean.copy() if cbow else inputs[context], outputs[rows]
-        scores = x @ o.T
-        loss += np.logaddexp(0, scores * (1 - 2 * labels)).sum()
-        steps = rate * (labels - 1 / (1 + np.exp(-scores)))
-        np.add.at(mean if cbow else inputs, [0] if cbow else context, steps @ o)
-        np.add.at(outputs, rows, steps.T @ x)
-    if cbow:
-        np.add.at(inputs, context, mean - first_mean)
-    return loss
+def batches_of(windows, cbow):
+    """The centres that are trained at once, and their set of negatives: every eighth of 64 has the same."""
+    sets = [centre // 64 * 8 + centre % 8 for centre in range(len(windows[0]))]
+    if not cbow:
+        return [([centre], number) for centre, number in enumerate(sets)]
+    return [(np.flatnonzero(np.equal(sets, number)), number) for number in sorted(set(sets))]
 
 
-def reference(inputs, outputs, windows, negatives, cbow, rate):
+def reference_step(inputs, outputs, windows, places, centres, negatives, cbow):
+    """Context rows, or their means, against their words and five negatives to an update."""
     words, starts, ends = windows
-    loss = 0.0
-    for centre, word in enumerate(words):
-        if context := [words[i] for i in range(starts[centre], ends[centre]) if i != centre]:
-            loss += reference_step(inputs, outputs, context, word, negatives[centre], cbow, rate)
+    around = {c: [places[i] for i in range(starts[c], ends[c]) if i != c] for c in centres}
+    groups = [(words[c], some) for c, rows in around.items() if rows for some in ([rows] if cbow else rows)]
+    if not groups:
+        return 0.0
+    truths, loss = np.array([word for word, _ in groups]), 0.0
+    x = np.array([np.atleast_2d(inputs[rows]).mean(axis=0) for _, rows in groups])
+    before = x.copy()
+    for first in range(0, len(negatives), 5):
+        rows = np.column_stack([truths, np.tile(negatives[first : first + 5], (len(x), 1))])
+        signs = np.column_stack([np.full(len(x), -(first == 0)), rows[:, 1:] != truths[:, None]])
+        scores = signs * np.einsum("id,ikd->ik", x, outputs[rows])
+        loss += np.logaddexp(0, scores[signs != 0]).sum()
+        steps = -RATE * signs / (1 + np.exp(-scores))
+        seen = outputs[rows]
+        for i, word in enumerate(truths):
+            if cbow:  # a word that is the centre twice is read again
+                seen[i, 0] = outputs[word]
+            outputs[word] += steps[i, 0] * x[i]
+        np.add.at(outputs, rows[:, 1:], steps[:, 1:, None] * x[:, None])
+        x += np.einsum("ik,ikd->id", steps, seen)
+    for (_, rows), change in zip(groups, x - before, strict=True):
+        np.add.at(inputs, rows, change)
     return loss
 
 
@@ -64,16 +73,23 @@ def reference(inputs, outputs, windows, negatives, cbow, rate):
     ("dim", "negative", "window"), [(1, 1, 1), (7, 5, 3), (16, 6, 2), (33, 13, 9), (100, 5, 5), (301, 2, 4)]
 )
 def test_negative_sampling_equals_numpy(dim, negative, window, cbow):
-    random, size = np.random.default_rng(dim), 60
-    ids = np.concatenate([[*random.permutation(size)[:length], BREAK] for length in (25, 1, 2, 12)])
-    windows = windows_of(ids, window)
-    negatives = random.integers(size, size=(len(windows[0]), negative), dtype=np.int32)
+    random, size = np.random.default_rng(dim), 150
+    order = np.split(random.permutation(size), [45, 46, 48, 110])
+    windows = windows_of(np.concatenate([[*sentence, BREAK] for sentence in order]), window)
+    negatives = random.integers(size, size=(sets_for(size), negative), dtype=np.int32)
+    negatives[3, 0] = windows[0][11]
     weights = aligned_rows(2 * size + SPARE_ROWS, dim)
     weights[: 2 * size, :dim] = random.normal(size=(2 * size, dim)) * dim**-0.25
     expected = weights[: 2 * size, :dim].astype(np.float64)
-    expected_loss = reference(expected[:size], expected[size:], windows, negatives, cbow, 0.05)
-    loss, _ = train_negative(weights, size, dim, 2 * size, windows, negatives, cbow, 0.05)
-    np.testing.assert_allclose(weights[: 2 * size, :dim], expected, atol=2e-5)
+    expected_loss = sum(
+        reference_step(
+            expected[:size], expected[size:], windows, windows[0], centres, negatives[number], cbow
+        )
+        for centres, number in batches_of(windows, cbow)
+    )
+    train = train_cbow if cbow else train_skipgram
+    loss, _ = train(weights, size, dim, 2 * size, windows, negatives, window, RATE, None)
+    np.testing.assert_allclose(weights[: 2 * size, :dim], expected, atol=5e-5)
     assert loss == pytest.approx(expected_loss, rel=1e-4)
     assert not weights[:, dim:].any()
 
@@ -81,11 +97,11 @@ def test_negative_sampling_equals_numpy(dim, negative, window, cbow):
 @pytest.mark.parametrize("cbow", [False, True])
 @pytest.mark.parametrize(("dim", "window"), [(7, 1), (170, 4)])
 def test_subwords_equal_numpy_with_a_row_for_every_ngram(dim, window, cbow):
-    random = np.random.default_rng(dim)
+    random, length = np.random.default_rng(dim), 150
     words = [stem + end for stem in ("walk", "talk", "stalk", "é") for end in ("", "s", "ed", "ing")]
-    size, windows = len(words), windows_of(np.append(random.integers(len(words), size=60), BREAK), window)
-    negatives = random.integers(size, size=(60, 5), dtype=np.int32)
-    pieces, rows = make_pieces(words, np.ones(size), 2 * size, window)
+    size, windows = len(words), windows_of(np.append(random.integers(len(words), size=length), BREAK), window)
+    negatives = random.integers(size, size=(sets_for(length), 5), dtype=np.int32)
+    pieces, rows = make_pieces(words, np.ones(size), 2 * size, 2 * window + (64 if cbow else 1))
     pieces = pieces._replace(cuts=pieces.cuts * 0)
     weights = aligned_rows(2 * size + rows + SPARE_ROWS + 2 * pieces.slots, dim)
     weights[: 2 * size, :dim] = random.normal(size=(2 * size, dim)) * dim**-0.25
@@ -94,24 +110,26 @@ def test_subwords_equal_numpy_with_a_row_for_every_ngram(dim, window, cbow):
     table = {part: np.zeros(dim) for some in parts for part in some}
     for row, word in enumerate(words):
         table[word] += weights[row, :dim] * pieces.own_shares[row] * len(parts[row])
-    outputs, inputs = weights[size : 2 * size, :dim].astype(np.float64), np.zeros((60, dim))
+    outputs, inputs = weights[size : 2 * size, :dim].astype(np.float64), np.zeros((length, dim))
     entered, copies = 0, inputs.copy()
-    for centre, end in enumerate([*windows[2], 60 + pieces.slots]):
+    for centres, number in [*batches_of(windows, cbow), ([], 0)]:
+        end = length + pieces.slots
+        if len(centres):
+            end = (number // 8 + 1) * 64 + window if cbow else windows[2][centres[0]]
         for place in range(entered, end):
-            if (old := place - pieces.slots) >= 0:
+            if 0 <= (old := place - pieces.slots) < length:
                 for part in parts[windows[0][old]]:
                     table[part] += inputs[old] - copies[old]
-            if place < 60:
+            if place < length:
                 inputs[place] = copies[place] = np.mean([table[part] for part in parts[windows[0][place]]], 0)
         entered = max(entered, end)
-        if centre < 60:
-            context = [place for place in range(windows[1][centre], end) if place != centre]
-            reference_step(inputs, outputs, context, windows[0][centre], negatives[centre], cbow, 0.05)
+        reference_step(inputs, outputs, windows, range(length), centres, negatives[number], cbow)
 
-    train_negative(weights, size, dim, 2 * size + rows, windows, negatives, cbow, 0.05, pieces)
+    train = train_cbow if cbow else train_skipgram
+    train(weights, size, dim, 2 * size + rows, windows, negatives, window, RATE, pieces)
     compose(weights, pieces, (2 * size + rows) * weights.shape[1])
     expected = [np.mean([table[part] for part in some], 0) for some in parts]
-    np.testing.assert_allclose(weights[: 2 * size, :dim], [*expected, *outputs], atol=2e-5)
+    np.testing.assert_allclose(weights[: 2 * size, :dim], [*expected, *outputs], atol=5e-5)
     assert rows < len(table) / 3
 
 
