@@ -1,15 +1,13 @@
 """A SynGCN epoch against a gensim skip-gram epoch, and against this machine's matrix products."""
 
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from embedtool.bench.timing import Figures, alternate, flags, timed_process
+from embedtool.bench.timing import Figures, alternate, arithmetic, flags, timed_process
 from embedtool.bench.word2vec import time_gensim, write_plain
 from embedtool.compute.workers import thread_count
 from embedtool.corpus.conllu import ConlluReader
@@ -19,20 +17,7 @@ from embedtool.pipeline.parsing import run_parses
 from embedtool.pipeline.stages import RunLike, as_run
 from embedtool.settings.stages import ParseSettings, SynGCNSettings, Word2VecSettings
 
-_PRODUCT_SIZE = 2048
 _WARM_UP = "1\ta\t_\t_\t_\t_\t2\tdet\t_\t_\n2\tb\t_\t_\t_\t_\t0\troot\t_\t_\n\n" * 9
-
-
-def matrix_product_rate(threads: int) -> float:
-    """The best of several large float32 products, in operations a second."""
-    matrix, seconds = np.random.default_rng(0).random((_PRODUCT_SIZE, _PRODUCT_SIZE), np.float32), []
-    other, product = matrix.copy(), np.empty_like(matrix)
-    with threadpool_limits(threads):
-        for _ in range(8):
-            started = time.perf_counter()
-            np.matmul(matrix, other, out=product)
-            seconds.append(time.perf_counter() - started)
-    return 2 * _PRODUCT_SIZE**3 / min(seconds)
 
 
 def warm_up(command: list[str], folder: Path) -> None:
@@ -43,7 +28,7 @@ def warm_up(command: list[str], folder: Path) -> None:
     )
 
 
-def _as_text(files: list[Path], encoding: str) -> Iterator[str]:
+def as_text(files: list[Path], encoding: str) -> Iterator[str]:
     """The lower-cased words, a sentence a line. gensim is spared the punctuation, as is usual."""
     words: list[str] = []
 
@@ -67,7 +52,7 @@ def bench_syngcn(paths: Paths, settings: SynGCNSettings, run: RunLike, runs: int
     skipgram = Word2VecSettings(dim=dim, epochs=1, threads=threads, min_count=settings.min_count)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        text = write_plain(_as_text(files, settings.encoding), folder / "corpus")
+        text = write_plain(as_text(files, settings.encoding), folder / "corpus")
 
         command = ["syngcn", "--json", "--epochs=1", "--init=random", *flags(settings), "--parses"]
 
@@ -77,14 +62,8 @@ def bench_syngcn(paths: Paths, settings: SynGCNSettings, run: RunLike, runs: int
             operations = (
                 6 * dim * (record["trained_messages"] * dim + record["trained_words"] * settings.negative)
             )
-            rate = operations / record["train_seconds"]
-            share = rate / matrix_product_rate(threads)
-            return {
-                "train_seconds": record["train_seconds"],
-                **process,
-                "gflops": rate / 1e9,
-                "share_of_product_rate": share,
-            }
+            seconds = record["train_seconds"]
+            return {"train_seconds": seconds, **process, **arithmetic(operations, seconds, threads)}
 
         warm_up(command, folder)
         contenders = {

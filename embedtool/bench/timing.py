@@ -10,7 +10,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-import psutil
+import numpy as np
+from threadpoolctl import threadpool_limits
 
 from embedtool.errors import EmbedtoolError
 from embedtool.io.progress import log
@@ -19,7 +20,7 @@ from embedtool.settings.stages import Word2VecSettings
 
 Figures: TypeAlias = dict[str, float]
 
-_SAMPLE_SECONDS = 0.02
+_PRODUCT_SIZE = 2048
 
 
 def alternate(contenders: Mapping[str, Callable[[int], Figures]], runs: int) -> dict[str, Any]:
@@ -50,32 +51,31 @@ def pinned(settings: Word2VecSettings) -> list[str]:
     return [f"--epochs={settings.epochs}", f"--sample={settings.sample}"]
 
 
-def timed_process(module: str, *arguments: object) -> tuple[dict[str, Any], Figures]:
+def timed_process(
+    module: str, *arguments: object, environment: Mapping[str, str] | None = None
+) -> tuple[dict[str, Any], Figures]:
     """The JSON that `python -m module` prints, and the time and peak memory of that process."""
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        started = time.perf_counter()
-        command = [sys.executable, "-m", module, *map(str, arguments)]
-        with subprocess.Popen(command, stdout=output, stderr=errors) as process:
-            unmapped = 0.0
-            while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-                unmapped = max(unmapped, _unmapped_mb(process.pid))
-                time.sleep(_SAMPLE_SECONDS)
-            _, status, usage = ended
-        seconds = time.perf_counter() - started
-        output.seek(0)
-        errors.seek(0)
-        if status:
-            last_line = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+    python = [sys.executable, "-m"]
+    with tempfile.NamedTemporaryFile() as figures:
+        command = [*python, "embedtool.bench.watcher", figures.name, *python, module, *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, env={**os.environ, **(environment or {})})
+        if done.returncode:
+            last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise EmbedtoolError(f"A benchmark run failed: {last_line.removeprefix('error: ')}")
-        peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        figures = {"process_seconds": seconds, "peak_mb": peak_bytes / 1e6}
-        return json.load(output), figures | ({"unmapped_mb": unmapped} if unmapped else {})
+        return json.loads(done.stdout), json.load(figures)
 
 
-def _unmapped_mb(pid: int) -> float:
-    """The memory of a process without its mapped files, where Linux tells it, or else 0."""
-    memory = psutil.Process(pid).memory_info() if sys.platform == "linux" else None
-    return (memory.rss - memory.shared) / 1e6 if memory else 0
+def arithmetic(operations: float, seconds: float, threads: int) -> Figures:
+    """Their rate, and its share of the best that this machine reaches in large float32 matrix products."""
+    matrix, times = np.random.default_rng(0).random((_PRODUCT_SIZE, _PRODUCT_SIZE), np.float32), []
+    other, product = matrix.copy(), np.empty_like(matrix)
+    with threadpool_limits(threads):
+        for _ in range(8):
+            started = time.perf_counter()
+            np.matmul(matrix, other, out=product)
+            times.append(time.perf_counter() - started)
+    rate, peak = operations / seconds, 2 * _PRODUCT_SIZE**3 / min(times)
+    return {"gflops": rate / 1e9, "share_of_product_rate": rate / peak}
 
 
 def speedups(ours: Figures, other: Figures) -> Figures:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from embedtool.bench.timing import Figures, alternate, flags, pinned, speedups, timed_process
+from embedtool.bench.timing import Figures, alternate, arithmetic, flags, pinned, speedups, timed_process
 from embedtool.compute.workers import thread_count
 from embedtool.corpus.sources import read_text
 from embedtool.eval.benchmark import Lookup
@@ -56,7 +56,10 @@ def _time_ours(corpus: Path, output: Path, settings: Word2VecSettings) -> Figure
         *pinned(settings),
         *flags(replace(settings, encoding="utf-8")),
     )
-    return {"train_seconds": printed["train_seconds"], **process}
+    # Each product is done once forwards and twice backwards.
+    operations = 6 * settings.dim * (1 + settings.negative) * printed["predictions"]
+    seconds, threads = printed["train_seconds"], thread_count(settings.threads)
+    return {"train_seconds": seconds, **process, **arithmetic(operations, seconds, threads)}
 
 
 def bench_word2vec(

@@ -41,6 +41,10 @@ def configure(parser: Parser) -> None:
     add_run(syngcn)
     add_settings(syngcn, SynGCNSettings, ("dim", "min_count", "threads", "encoding"))
 
+    build = add("build", "A whole build against gensim's five skip-gram epochs, with each stage's share.")
+    build.add_argument("corpus", nargs="+", metavar="CORPUS", help="files or folders, as for `build`")
+    add_settings(build, Word2VecSettings, ("dim", "min_count", "lines", "text_field", "threads", "encoding"))
+
     analogies = add("eval", "The Google analogies against gensim's evaluator.")
     add_vectors(analogies)
     add_run(analogies)
@@ -103,7 +107,7 @@ def _shown(value: Any) -> str:
 
 
 def _measure(arguments: Arguments) -> dict[str, Any]:
-    from embedtool.bench import analogies, parsing, queries, scaling, syngcn, word2vec
+    from embedtool.bench import analogies, building, parsing, queries, scaling, syngcn, word2vec
 
     scoring = settings_from(EvalSettings, arguments)
     match arguments.benchmark:
@@ -113,6 +117,8 @@ def _measure(arguments: Arguments) -> dict[str, Any]:
             return call(
                 syngcn.bench_syngcn, arguments, SynGCNSettings, paths=arguments.paths + arguments.parses
             )
+        case "build":
+            return call(building.bench_build, arguments, Word2VecSettings)
         case "scale":
             return call(scaling.bench_scale, arguments, Word2VecSettings)
         case "ranks":

@@ -26,6 +26,7 @@ WIDE = 16  # rows are padded to this many floats, which is one cache line
 # numba keys its cache on the same feature string.
 LANES = 16 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 8
 
+_ROWS_AT_ONCE = 512
 _INT = ir.IntType(32)
 _FLAGS = ("contract",)
 
@@ -49,6 +50,20 @@ def aligned_rows(rows: int, dim: int, multiple: int = WIDE) -> Array:
     memory = np.zeros(rows * stride + WIDE, np.float32)
     start = -memory.ctypes.data % (4 * WIDE) // 4
     return memory[start : start + rows * stride].reshape(rows, stride)
+
+
+def without_padding(aligned: Array, rows: int, dim: int) -> Array:
+    """The first rows of `aligned_rows`, moved together within its memory, of which the rest is given back.
+
+    That spares a copy of the matrix, but neither `aligned` nor any view of it may be used again.
+    """
+    memory = aligned.base
+    assert isinstance(memory, np.ndarray)
+    for first in range(0, rows, _ROWS_AT_ONCE):
+        block = aligned[first : min(first + _ROWS_AT_ONCE, rows), :dim].flatten()
+        memory[first * dim : first * dim + len(block)] = block
+    memory.resize(rows * dim, refcheck=False)
+    return memory.reshape(rows, dim)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any) -> Any:

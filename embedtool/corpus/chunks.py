@@ -61,8 +61,10 @@ def _find_chunks(data: Array) -> tuple[Array, Array]:
 
 @kernel
 def _expand(chunks: Array, offsets: Array, words: Array) -> Array:
-    ids = np.empty((offsets[chunks + 1] - offsets[chunks]).sum(), np.int32)
     count = 0
+    for chunk in chunks:
+        count += offsets[chunk + 1] - offsets[chunk]
+    ids, count = np.empty(count, np.int32), 0
     for chunk in chunks:
         for position in range(offsets[chunk], offsets[chunk + 1]):
             ids[count] = words[position]

@@ -1,6 +1,7 @@
 """An array that is appended to on disk and then memory-mapped."""
 
 import contextlib
+import mmap
 import os
 import tempfile
 import weakref
@@ -14,7 +15,7 @@ from numpy.typing import DTypeLike
 from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
 
-_BLOCK = 1 << 21
+_BLOCK = 1 << 19
 
 
 def _close(file: IO[bytes]) -> None:
@@ -51,4 +52,11 @@ class Spool:
     def mapped(self) -> Array:
         if not self.size:
             return np.frombuffer(b"", self._dtype)
-        return np.asarray(np.memmap(self._file, self._dtype, "r", shape=(self.size,)))
+        pages = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
+        return np.ndarray(self.size, self._dtype, pages)
+
+
+def let_go(mapped: Array) -> None:
+    """Take what was read of a spool out of this process's memory. It stays in the disk's cache."""
+    if isinstance(mapped.base, mmap.mmap):
+        mapped.base.madvise(mmap.MADV_DONTNEED)

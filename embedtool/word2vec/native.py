@@ -9,10 +9,11 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.compute.resources import MAX_SOFTMAX_WORDS, check_memory
 from embedtool.compute.sampling import NegativeSource, keep_thresholds
-from embedtool.compute.simd import aligned_rows
+from embedtool.compute.simd import aligned_rows, without_padding
 from embedtool.compute.workers import thread_count, thread_number, threaded_map
 from embedtool.corpus.encoder import EncodedCorpus
 from embedtool.corpus.schedule import Job, Schedule
+from embedtool.corpus.spool import let_go
 from embedtool.corpus.tally import BREAK
 from embedtool.errors import EmbedtoolError
 from embedtool.io.progress import check_loss, log
@@ -26,6 +27,8 @@ from embedtool.word2vec.softmax import train_softmax
 from embedtool.word2vec.start import copy_start
 
 _SPAN_TOKENS = 2_000  # the unit that is shuffled
+_SPANS_HELD = 1_000
+_START_PARTS = 100  # to draw the start in, so that no second matrix is needed
 _JOB_OUTPUTS = 300_000
 _FINAL_RATE = 1e-4  # as a share of the first
 
@@ -37,6 +40,8 @@ def cut_spans(ids: Array) -> Array:
         end = bounds[-1] + _SPAN_TOKENS
         breaks = np.flatnonzero(ids[end : end + 4 * _SPAN_TOKENS] == BREAK)
         bounds.append(min(end + (int(breaks[0]) + 1 if len(breaks) else 0), len(ids)))
+        if len(bounds) % _SPANS_HELD == 0:
+            let_go(ids)
     return np.column_stack([bounds[:-1], bounds[1:]])
 
 
@@ -59,7 +64,9 @@ class _Trainer:
         self.weights = aligned_rows(self.first_spare + self.spare_rows * self.threads, dim)
         self.ngrams = self.weights[2 * size : self.first_spare, :dim]
         self.inputs, self.outputs = self.weights[:size, :dim], self.weights[size : 2 * size, :dim]
-        self.inputs[:] = (2 * np.random.default_rng(settings.seed).random((size, dim), np.float32) - 1) / dim
+        random = np.random.default_rng(settings.seed)
+        for rows in np.array_split(self.inputs, _START_PARTS):
+            rows[:] = (2 * random.random(rows.shape, np.float32) - 1) / dim
         copy_start(start, corpus.words, self.inputs, self.outputs, settings.has_ngrams)
         if self.pieces:  # the n-grams start at zero
             self.inputs /= self.pieces.own_shares[:, None]
@@ -76,6 +83,7 @@ class _Trainer:
         windows = make_windows(
             *self.corpus.joined(job.spans, job.seed + 2), self.keep, settings.window, job.seed
         )
+        let_go(self.corpus.ids)
         if settings.loss == "softmax":
             return train_softmax(self.weights, self.size, windows, cbow, rate)
         count = sets_for(len(windows[0])) * settings.negative
@@ -132,6 +140,7 @@ def train_native(
     if trainer.pieces:
         compose(trainer.weights, trainer.pieces, trainer.first_spare * trainer.weights.shape[1])
     check_loss(float(trainer.weights.sum(dtype=np.float64)), "word2vec")
-    record = {"losses": history["losses"], "train_seconds": time.perf_counter() - started}
-    vectors = Vectors(corpus.words, trainer.inputs, corpus.counts)
-    return Trained(vectors, record, {"output": trainer.outputs.copy()})  # lets the weights go
+    size = trainer.size
+    weights = without_padding(trainer.weights, 2 * size, settings.dim)
+    record = {**history, "train_seconds": time.perf_counter() - started}
+    return Trained(Vectors(corpus.words, weights[:size], corpus.counts), record, {"output": weights[size:]})

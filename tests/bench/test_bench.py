@@ -32,6 +32,12 @@ def test_a_process_is_timed_whole_and_its_peak_is_found():
     assert sys.platform != "linux" or 200 < figures["unmapped_mb"] < 250
 
 
+def test_a_process_does_not_inherit_our_peak():
+    write("modest.py", "print('{}')")
+    held = b"x" * 300_000_000
+    assert timed_process("modest")[1]["peak_mb"] < len(held) / 3e6
+
+
 def test_a_failed_run_gives_its_reason():
     with pytest.raises(EmbedtoolError, match=r"run failed: gone\.txt: no such file"):
         timed_process("embedtool", "export", "gone.txt", "-o", "out")
@@ -42,14 +48,15 @@ def runs(monkeypatch):
     """The arguments and the printed result of each process. Ours are said to take 2 s, and a peer's 10."""
     found = []
 
-    def timed(module, *arguments):
+    def timed(module, *arguments, **environment):
         printed, figures = timed_process(module, *arguments)
-        found.append(SimpleNamespace(arguments=list(map(str, arguments)), printed=printed))
+        found.append(SimpleNamespace(arguments=list(map(str, arguments)), printed=printed, **environment))
         seconds = 2 if module == "embedtool" else 10
         return printed | {"train_seconds": seconds - 1}, figures | {"process_seconds": seconds}
 
-    for name in ("word2vec", "syngcn", "parsing"):
+    for name in ("word2vec", "syngcn", "parsing", "building"):
         monkeypatch.setattr(f"embedtool.bench.{name}.timed_process", timed)
+    monkeypatch.setattr("embedtool.bench.timing._PRODUCT_SIZE", 256)
     return found
 
 
@@ -67,18 +74,31 @@ def test_word2vec_gives_both_sides_the_same_job(cli, text, runs, subwords):
     assert options.pop("alpha") == settings["learning_rate"] == (0.05 if subwords else 0.025)
     alike = ("window", "epochs", "negative", "sample", "min_count", "seed", "subwords")
     assert options == {name: settings[name] for name in alike}
+    assert result["embedtool"]["gflops"] == 6 * 8 * 6 * ours.printed["predictions"] / 1e9 > 0
     assert options["subwords"] == bool(subwords)
     assert (options["window"], ours.printed["tokens"]) == (3, len(text.read_text().split()))
 
 
-def test_syngcn_is_set_against_one_epoch_of_gensim(cli, parses, runs, monkeypatch):
-    monkeypatch.setattr("embedtool.bench.syngcn._PRODUCT_SIZE", 256)
+def test_syngcn_is_set_against_one_epoch_of_gensim(cli, parses, runs):
     shown = cli("bench syngcn toy.conllu --runs 1 -C 8").out
     assert "share_of_product_rate" in shown
     assert "time as share of gensim: 0.1111" in shown
     _, ours, peer = runs
     assert (len(ours.printed["losses"]), ours.printed["dim"], ours.printed["tokens"]) == (1, 8, 10_500)
     assert json.loads(peer.arguments[2]).items() >= {"epochs": 1, "vector_size": 8, "sg": 1}.items()
+
+
+def test_a_build_is_set_against_five_epochs_of_gensim(cli, text, runs):
+    result = cli("bench build toy.txt --runs 1 -C 8 --threads 1 --json").json
+    first, ours, peer = runs
+    assert first.environment == ours.environment != {}
+    assert ours.printed["steps"]["parse"] == ours.printed["steps"]["syngcn"] == "done"
+    options = json.loads(peer.arguments[2])
+    assert options.items() >= {"epochs": 5, "vector_size": 8, "sg": 1, "workers": 1}.items()
+    assert result["time_as_share_of_gensim"] == 2 / 9
+    shares = {name: share for name, share in result["embedtool"].items() if name.endswith("_share")}
+    assert sum(shares.values()) == pytest.approx(1)
+    assert all(shares[f"{name}_share"] > 0 for name in ("parse", "reading", "word2vec", "syngcn"))
 
 
 def test_eval(cli):
