@@ -21,10 +21,12 @@ from embedtool.runs.checkpoint import ArrayState, Checkpoint
 from embedtool.runs.folder import Trained
 from embedtool.settings.stages import Word2VecSettings
 from embedtool.vectors import Vectors
-from embedtool.word2vec.kernel import BLOCK, SPARE_ROWS, make_windows, sets_for, train_cbow, train_skipgram
+from embedtool.word2vec.cbow import train_cbow
 from embedtool.word2vec.ngrams import compose, make_pieces
+from embedtool.word2vec.skipgram import train_skipgram
 from embedtool.word2vec.softmax import train_softmax
 from embedtool.word2vec.start import copy_start
+from embedtool.word2vec.windows import BLOCK, SPARE_ROWS, make_windows, sets_for
 
 _SPAN_TOKENS = 2_000  # the unit that is shuffled
 _SPANS_HELD = 1_000

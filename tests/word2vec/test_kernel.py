@@ -9,12 +9,14 @@ import numpy as np
 import pytest
 
 from embedtool.compute.sampling import NegativeSource, draw, keep_thresholds, negative_tables
-from embedtool.compute.simd import aligned_rows
+from embedtool.compute.simd import aligned_rows, without_padding
 from embedtool.corpus.tally import BREAK
 from embedtool.vectors.subwords import ngrams_of
-from embedtool.word2vec.kernel import SPARE_ROWS, make_windows, sets_for, train_cbow, train_skipgram
+from embedtool.word2vec.cbow import train_cbow
 from embedtool.word2vec.ngrams import compose, make_pieces
+from embedtool.word2vec.skipgram import train_skipgram
 from embedtool.word2vec.softmax import output_scores, softmax_step
+from embedtool.word2vec.windows import SPARE_ROWS, make_windows, sets_for
 
 RATE = 0.05
 WORKED_INPUT = np.float32([0.072921, 0.172246, -0.357751])
@@ -182,3 +184,12 @@ def test_negatives_follow_the_counts_to_the_power_three_quarters(parts):
 def test_each_of_many_threads_draws_from_half_of_the_words():
     drawn = NegativeSource(np.ones(4000), 64).draw(100_000, 1, 63)
     assert len(set(drawn.tolist())) == pytest.approx(2000, abs=2)
+
+
+@pytest.mark.parametrize(("rows", "dim"), [(1, 1), (1500, 7), (600, 16), (513, 100)])
+def test_rows_keep_their_values_without_their_padding(rows, dim):
+    aligned = aligned_rows(rows + 40, dim)
+    aligned[:, :dim] = values = np.random.default_rng(0).random((rows + 40, dim), np.float32)
+    packed = without_padding(aligned, rows, dim)
+    np.testing.assert_array_equal(packed, values[:rows])
+    assert packed.base.nbytes == packed.nbytes
