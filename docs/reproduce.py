@@ -418,15 +418,12 @@ def trees() -> Rows:
     return [["", "Tokens", "UAS", "LAS"], *rows]
 
 
-def _compared(data: str, vectors: str, flags: str, columns: dict[str, str] = TAGGER_SCORES) -> Rows:
-    command = f"tagger compare {data} --vectors {vectors} {flags} --threads 1 -o {{}}/comparison --run {{}}"
-    found = result(run(command, stage("semgcn", syngcn())))["results"]
-    rows = [[row["name"], *(cell(row["test"][key]["values"]) for key in columns.values())] for row in found]
-    return [["", *columns], *rows]
-
-
 def _on_essays(vectors: str, flags: str = "") -> Rows:
-    return _compared(f"{ESSAYS.format('Essay')} --test essays/Essay_Level/test.dat", vectors, flags)
+    data = f"{ESSAYS.format('Essay')} --test essays/Essay_Level/test.dat --vectors {vectors}"
+    command = f"tagger compare {data} {flags} --threads 1 -o {{}}/comparison --run {{}}"
+    found, keys = result(run(command, stage("semgcn", syngcn())))["results"], TAGGER_SCORES.values()
+    rows = [[row["name"], *(cell(row["test"][key]["values"]) for key in keys)] for row in found]
+    return [["", *TAGGER_SCORES], *rows]
 
 
 def tagger() -> Rows:
@@ -442,12 +439,6 @@ def tagger_inputs() -> Rows:
     encoded = _on_essays("none,syngcn", f"{BASE} --contextual {MINILM}")
     rows = [[f"Encoder and {name}", *cells] for name, *cells in encoded[1:]]
     return _on_essays("random,word2vec,syngcn,semgcn", BASE) + rows
-
-
-def speech() -> Rows:
-    data = "ud/en_ewt-ud-dev.conllu --test ud/en_ewt-ud-test.conllu"
-    flags = "--no-sentences --no-repeats --adversarial 0 --epochs 15"
-    return _compared(data, "random,word2vec,syngcn,semgcn", flags, {"Accuracy": "accuracy"})
 
 
 def _crossval(flags: str = "") -> Any:
@@ -518,7 +509,7 @@ _ALL: list[Callable[[], Rows]] = [
 ]
 _ALL += [parsers, trials, terms, subwords, senses, ontologies, french, trees]
 _ALL += [blends, domain_blends, updates, tasks, domain_tasks]
-_ALL += [tagger, attention, tagger_inputs, speech, emotions, pair_ablations, links, relations]
+_ALL += [tagger, attention, tagger_inputs, emotions, pair_ablations, links, relations]
 TABLES = {table.__name__: table for table in _ALL}
 
 
