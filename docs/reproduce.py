@@ -39,7 +39,7 @@ BIO = [f"bio/{name}.txt" for name in ("UMNSRS-sim", "UMNSRS-rel", "Bio-SimLex", 
 HELD_OUT = f"semgcn --hold-out {','.join(RATED)}"
 ESSAYS = "essays/{0}_Level/train.dat --dev essays/{0}_Level/dev.dat"
 BASE = "--no-characters --no-crf --no-position --no-sentences --no-repeats --no-excerpts"
-BASE += " --no-relations --adversarial 0 --epochs 20"
+BASE += " --adversarial 0 --epochs 20"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _SPLIT = "--train {0}train{1} --dev {0}dev{1} --test {0}test{1}"
 TASKS = {
@@ -418,16 +418,16 @@ def trees() -> Rows:
     return [["", "Tokens", "UAS", "LAS"], *rows]
 
 
-def _on_essays(vectors: str, flags: str = "") -> Rows:
+def _on_essays(vectors: str, flags: str = "", start: Path | None = None) -> Rows:
     data = f"{ESSAYS.format('Essay')} --test essays/Essay_Level/test.dat --vectors {vectors}"
     command = f"tagger compare {data} {flags} --threads 1 -o {{}}/comparison --run {{}}"
-    found, keys = result(run(command, stage("semgcn", syngcn())))["results"], TAGGER_SCORES.values()
+    found, keys = result(run(command, start or stage("semgcn", syngcn())))["results"], TAGGER_SCORES.values()
     rows = [[row["name"], *(cell(row["test"][key]["values"]) for key in keys)] for row in found]
     return [["", *TAGGER_SCORES], *rows]
 
 
 def tagger() -> Rows:
-    return _on_essays("syngcn")
+    return _on_essays("syngcn", start=built())
 
 
 def attention() -> Rows:

@@ -48,7 +48,6 @@ class TaggerSettings(TrainingSettings, TagFileSettings):
     sentences: bool = option(True, "add a BiLSTM over the sentences of each sequence")
     repeats: bool = option(True, "tell the network where else in its sequence each word occurs")
     excerpts: bool = option(True, "also train on the paragraphs of essays, for use on short texts")
-    relations: bool = option(True, "also learn the relations of spans, where the data has them")
     attention: str = option("none", "what scales each token", choices=("none", "word", "context"))
     activation: str = option("sigmoid", "function inside the attention", choices=ACTIVATIONS)
     attention_position: str = option(

@@ -55,7 +55,6 @@ class Batch(NamedTuple):
     repeats: Tensor | None  # this and the next two are padded
     sentences: Tensor | None
     tags: Tensor | None
-    relations: Tensor | None  # of the real tokens
 
 
 class Network(nn.Module):
@@ -82,7 +81,6 @@ class Network(nn.Module):
         self.layers = nn.ModuleList(BiLSTM(size, settings.hidden) for size in sizes)
         self.sentences = SentenceLayer(settings.hidden) if settings.sentences else None
         self.output = nn.Linear(outputs, len(tags))
-        self.relations: nn.Module | None = None  # a second loss, while it trains
         shape = (len(tags) + 1, len(tags) + 1)
         self.transitions = nn.Parameter(torch.zeros(shape), requires_grad=settings.crf)
         self.register_buffer(
@@ -91,10 +89,6 @@ class Network(nn.Module):
 
     def forward(self, batch: Batch, inputs: Tensor) -> tuple[Tensor, Tensor | None]:
         """Each token's tag scores and its attention."""
-        states, scales = self._states(batch, inputs)
-        return self.output(states), scales
-
-    def _states(self, batch: Batch, inputs: Tensor) -> tuple[Tensor, Tensor | None]:
         mask, scales = batch.mask, None
         lengths, steps = mask.sum(dim=1), torch.arange(mask.shape[1], device=mask.device)
         hidden, rate = inputs, self.settings.dropout * self.training
@@ -116,11 +110,9 @@ class Network(nn.Module):
         if self.attention and self.settings.attention_position == "after":
             scales = self.attention(hidden, mask)
             hidden = hidden * scales[..., None]
-        return hidden, scales
+        return self.output(hidden), scales
 
-    def collate(
-        self, examples: Sequence[Example], tags: Sequence[Tensor] = (), relations: Sequence[Tensor] = ()
-    ) -> Batch:
+    def collate(self, examples: Sequence[Example], tags: Sequence[Tensor] = ()) -> Batch:
         def padded(rows: Iterable[Tensor | None]) -> Tensor | None:
             present = [row for row in rows if row is not None]
             return pad_sequence(present, batch_first=True) if present else None
@@ -136,7 +128,6 @@ class Network(nn.Module):
             padded(e.repeats for e in examples),
             padded(sentence_numbers(e.tokens) for e in examples) if self.sentences else None,
             padded(tags),
-            torch.cat(list(relations)) if relations else None,
         )
 
     def _inputs(self, batch: Batch) -> Tensor:
@@ -160,12 +151,9 @@ class Network(nn.Module):
             yield self._loss(batch, inputs.detach() + sizes[:, None, None] * direction)
 
     def _loss(self, batch: Batch, inputs: Tensor) -> Tensor:
-        states, mask, gold = self._states(batch, inputs)[0], batch.mask, batch.tags
+        scores, mask, gold = self(batch, inputs)[0], batch.mask, batch.tags
         assert gold is not None
-        scores = self.output(states)
         by_token = nn.functional.cross_entropy(scores[mask], gold[mask], reduction="sum")
-        if self.relations:
-            by_token = by_token + self.relations(states[mask], batch.relations)
         if self.settings.crf:
             return crf_loss(scores, self.transitions + self.constraints, gold, mask) + _TOKEN_LOSS * by_token
         return by_token

@@ -1,6 +1,6 @@
 """From labelled documents and vectors to a tagger."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -25,7 +25,6 @@ from embedtool.settings.tasks import RANDOM, TaggerSettings
 from embedtool.tagger.excerpts import excerpts
 from embedtool.tagger.model import Tagger
 from embedtool.tagger.network import Inventory
-from embedtool.tagger.relations import RelationLoss, relation_labels, relation_names
 from embedtool.vectors import Vectors
 
 _LONGEST_ATTENTION = 1024
@@ -78,20 +77,12 @@ def fit_tagger(
     """
     unit = settings.unit or likely_unit(train.documents)
     settings = replace(settings, unit=unit, contextual=encoder.name if encoder else None)
-    cuts = [(document, document.sequences(unit)) for document in train.documents]
-    whole = sum(len(parts) for _, parts in cuts)
+    sequences, gold = _sequences(train, lambda document: document.sequences(unit))
+    tokens, whole = [token for each in sequences for token in each], len(sequences)
     if settings.excerpts and unit == "essay":
         random = Random(settings.seed)
-        cuts += [(document, excerpts(document, random)) for document in train.documents]
-    sequences, gold = _sequences(cuts, train.scheme)
-    tokens = [token for each in sequences[:whole] for token in each]
-    names = relation_names(train.documents) if settings.relations else []
-    links = [
-        labels[part]
-        for document, parts in (cuts if names else ())
-        for labels in [relation_labels(document, names)]
-        for part in parts
-    ]
+        more, their_tags = _sequences(train, lambda document: excerpts(document, random))
+        sequences, gold = sequences + more, gold + their_tags
     lengths = np.array(list(map(len, sequences)))
     table = _word_vectors(vectors, tokens, settings)
     made_by = table._notes.tokenizer if table else None
@@ -123,40 +114,36 @@ def fit_tagger(
         network = tagger._network
         if network.words and table:
             network.words.fill(table)
-        network.relations = RelationLoss(2 * settings.hidden, len(names)) if names else None
         network.to(torch_device(settings.device))
         examples = list(map(tagger._example, sequences))
         history = fit(
             network,
             lengths,
             settings.batch_size or max(int(fitting), 1),
-            lambda batch: network.collate(
-                [examples[i] for i in batch], [answers[i] for i in batch], [links[i] for i in batch if links]
-            ),
+            lambda batch: network.collate([examples[i] for i in batch], [answers[i] for i in batch]),
             network.losses,
             dev_score,
             settings,
             checkpoint,
             np.append(np.ones(whole), lengths[whole:] / lengths[:whole].mean()),
         )
-        network.relations = None
         scores = all_scores(dev.documents, tagger._tagged(dev.documents))
     tagger.record = {"tokens": len(tokens), "sequences": whole, **history, "dev": scores}
     return tagger
 
 
 def _sequences(
-    cuts: list[tuple[Document, list[slice]]], scheme: str
+    data: Labelled, cut: Callable[[Document], list[slice]]
 ) -> tuple[list[list[str]], list[Sequence[str]]]:
     """The tokens and the tags of each sequence. Every span starts with a B tag, even if it was cut."""
     sequences, gold = [], []
-    for document, parts in cuts:
+    for document in data.documents:
         tokens = document.tokens
-        for part in parts:
+        for part in cut(document):
             tags = document.tags[part]
             sequences.append(tokens[part])
             gold.append(
-                tags if scheme == PLAIN else [label.tag for label in with_beginnings(parse_tags(tags))]
+                tags if data.scheme == PLAIN else [label.tag for label in with_beginnings(parse_tags(tags))]
             )
     return sequences, gold
 

@@ -28,13 +28,7 @@ from embedtool.settings.tasks import DOWNSTREAM, DOWNSTREAM_FOLDER, RANDOM, Down
 from embedtool.vectors import Vectors
 
 Item = TypeVar("Item")
-_FOR_SENTENCES = {
-    "position": False,
-    "relations": False,
-    "sentences": False,
-    "repeats": False,
-    "adversarial": 0.0,
-}
+_FOR_SENTENCES = {"position": False, "sentences": False, "repeats": False, "adversarial": 0.0}
 _TAGGED_TOKENS, _EPOCHS = 1_200_000, (4, 30)  # in all epochs on sentences, within these bounds
 
 
