@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from helpers import write
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from embedtool import TagFileSettings
@@ -31,6 +31,8 @@ def tagged(parts):
 @reusing_the_folder
 @given(st.lists(PARTS.map(tagged), min_size=1, max_size=3))
 def test_columns(documents):
+    tokens = [token for document in documents for token in document.tokens]
+    assume(2 * tokens.count("_") <= len(tokens))  # or it is refused, as a treebank without its text
     found = read_labelled(write("a.dat", to_columns(documents, "essay", False)), TagFileSettings()).documents
     assert [(d.tokens, d.spans) for d in found] == [(d.tokens, d.spans) for d in documents]
 

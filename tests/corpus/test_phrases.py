@@ -89,10 +89,10 @@ def test_a_list_of_terms_is_read_as_written(terms):
 
 def test_build_joins_a_lexicons_terms_and_trains_them_at_every_stage(cli):
     write("toy.txt", toy_text(3000))
-    write("pairs.txt", "wild cat\ttame dog\n")
+    write("pairs.txt", "wild cat\thot tea\nfast car\tslow bus\n")
     cli("build toy.txt -C 16 --lexicon synonym=pairs.txt --wordnet none --sample 0 --suite simlex")
     stages = [Run("embedtool-run").vectors(stage) for stage in ("word2vec", "syngcn", "semgcn")]
     for vectors in stages:
         assert vectors.cosine("wild_cat", "fox") > vectors.cosine("wild_cat", "truck") + 0.1
         assert vectors.cosine("cat", "fox") > vectors.cosine("cat", "truck") + 0.1
-    assert stages[2].cosine("Wild Cat", "tame dog") > stages[1].cosine("Wild Cat", "tame dog")
+    assert stages[2].cosine("Wild Cat", "hot tea") > stages[1].cosine("Wild Cat", "hot tea") + 0.01

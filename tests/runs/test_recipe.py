@@ -57,9 +57,9 @@ def test_an_upgrade_outdates_a_checkpoint_and_a_finished_run(monkeypatch, upgrad
 def test_an_upgrade_keeps_the_trees_of_other_parsers(monkeypatch, text, upgrade, parser, kept):
     job = [text], Path("out"), ParseSettings(parser=parser)
     job[1].mkdir()
-    record = plan.plan(*job) | {"done": [{"bytes": 5}]}
+    record = plan.plan(*job)[0] | {"done": [{"bytes": 5}]}
     monkeypatch.setattr(plan, "read_record", lambda folder: record)
     write("out/part-000000.conllu", "trees")
-    assert len(plan.plan(*job)["done"]) == 1
+    assert len(plan.plan(*job)[0]["done"]) == 1
     upgrade()
-    assert len(plan.plan(*job)["done"]) == kept
+    assert len(plan.plan(*job)[0]["done"]) == kept

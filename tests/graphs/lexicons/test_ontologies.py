@@ -122,10 +122,10 @@ def test_terms_are_read_as_written(terms):
 
 def test_build_joins_an_ontologys_terms_and_says_what_it_found(cli):
     write("toy.txt", toy_text(3000))
-    write("a.obo", OBO.replace("chien", "Wild cat").replace("toutou", "tame dog").replace("canidé", "beast"))
+    write("a.obo", OBO.replace("chien", "Wild cat").replace("toutou", "hot tea").replace("canidé", "beast"))
     shown = cli("build toy.txt -C 16 --ontology a.obo --wordnet none --sample 0 --suite simlex").err
     assert "2 of its 3 terms have a vector, and 2 edges" in shown
     before, after = (Run("embedtool-run").vectors(stage) for stage in ("syngcn", "semgcn"))
-    assert after.cosine("wild_cat", "tame_dog") > before.cosine("wild_cat", "tame_dog")
+    assert after.cosine("wild_cat", "hot_tea") > before.cosine("wild_cat", "hot_tea") + 0.01
     cli("word2vec toy.txt --terms a.obo --run other --epochs 1")
     assert "wild_cat" in Run("other").vectors("word2vec")
