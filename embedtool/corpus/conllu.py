@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from embedtool.compute.jit import inlined, kernel
 from embedtool.corpus.interner import Interner
 from embedtool.corpus.tally import BREAK, Tally
 from embedtool.errors import line_error
+from embedtool.io.companions import companion, read_companion
 from embedtool.io.files import read_blocks
 from embedtool.io.progress import log
 from embedtool.io.spelling import plain
@@ -26,6 +28,8 @@ _PROBLEMS = {
 }
 _FORM_START, _FORM_END, _LABEL_START, _LABEL_END, _NUMBER, _HEAD, _LINE = range(7)
 _TAB, _LF, _SPACE, _HASH, _DASH, _DOT, _ZERO, _UNDERSCORE = b"\t\n #-.0_"
+
+Strings: TypeAlias = tuple[Array, Array, Array]  # UTF-8, and where each starts and ends in it
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,14 @@ class ConlluReader:
         self._forms, self._form_ids = Interner(), np.empty(0, np.int32)
 
     def read(self, path: Path) -> Iterator[Sentences]:
+        if arrays := read_companion(path):
+            forms, labels = self._numbered(_strings(arrays["form_texts"]), _strings(arrays["label_texts"]))
+            heads = arrays["heads"].astype(np.int64)
+            yield Sentences(forms[arrays["forms"]], labels[arrays["labels"]], heads, arrays["firsts"])
+        else:
+            yield from self._read_text(path)
+
+    def _read_text(self, path: Path) -> Iterator[Sentences]:
         skipped, masked, first_problem = 0, 0, None
         for first_line, text in read_blocks(path, self._encoding, _before_last_sentence):
             data = np.frombuffer(text.replace("\n\ufeff", "\n").encode(), np.uint8)
@@ -85,12 +97,35 @@ class ConlluReader:
         self.skipped += skipped
 
     def _sentences(self, data: Array, columns: Array) -> Sentences:
-        forms, new_forms = self._forms.add(data, columns[_FORM_START], columns[_FORM_END])
-        self._form_ids = np.append(self._form_ids, np.fromiter(map(self._number_form, new_forms), np.int32))
-        labels, new_labels = self._labels.add(data, columns[_LABEL_START], columns[_LABEL_END])
-        self.labels += new_labels
+        forms, labels = self._numbered(
+            (data, columns[_FORM_START], columns[_FORM_END]),
+            (data, columns[_LABEL_START], columns[_LABEL_END]),
+        )
         heads = np.where(columns[_HEAD] > 0, columns[_HEAD] - columns[_NUMBER], 0)
-        return Sentences(self._form_ids[forms], labels, heads, np.flatnonzero(columns[_NUMBER] == 1))
+        return Sentences(forms, labels, heads, np.flatnonzero(columns[_NUMBER] == 1))
+
+    def _numbered(self, forms: Strings, labels: Strings) -> tuple[Array, Array]:
+        form_numbers, new_forms = self._forms.add(*forms)
+        self._form_ids = np.append(self._form_ids, np.fromiter(map(self._number_form, new_forms), np.int32))
+        label_numbers, new_labels = self._labels.add(*labels)
+        self.labels += new_labels
+        return self._form_ids[form_numbers], label_numbers
+
+
+def as_companion(conllu: bytes, forms: Strings, labels: Strings, heads: Array, firsts: Array) -> bytes:
+    """What the reader would find in `conllu`, from a parser that has it at hand."""
+    arrays = {"heads": heads.astype(np.min_scalar_type(-1 - np.abs(heads).max())), "firsts": firsts.copy()}
+    for name, strings in {"form": forms, "label": labels}.items():
+        numbers, distinct = Interner().add(*strings)
+        arrays[f"{name}s"] = numbers.astype(np.min_scalar_type(len(distinct)))
+        arrays[f"{name}_texts"] = np.frombuffer("\0".join([*distinct, ""]).encode(), np.uint8)
+    return companion(conllu, arrays)
+
+
+def _strings(data: Array) -> Strings:
+    """NUL ends each."""
+    ends = np.flatnonzero(data == 0)
+    return np.frombuffer(data.tobytes(), np.uint8), np.append(0, ends[:-1] + 1), ends
 
 
 def _without_masked(data: Array, words: Array) -> tuple[Array, int]:

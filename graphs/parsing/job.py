@@ -21,6 +21,7 @@ from embedtool.graphs.parsing.pieces import Shard, read_shards
 from embedtool.graphs.parsing.plan import plan
 from embedtool.graphs.parsing.seen import remember
 from embedtool.graphs.parsing.worker import Workers, local_workers
+from embedtool.io.companions import companion_path
 from embedtool.io.files import fingerprint, locking, writing
 from embedtool.io.layout import PARSER_FILE
 from embedtool.io.progress import duration, log, progress
@@ -125,10 +126,14 @@ class _Job:
         self._begin()
         with progress("Parsing", self._characters_left, "characters") as advance:
             started = time.perf_counter() - record["parse_seconds"]
-            for conllu, counts in bounded_map(
+            for conllu, companion, counts in bounded_map(
                 workers.pool, workers.parse, self._shards_left(), workers.ahead
             ):
-                with writing(shard_path(self.folder, len(done))) as file:
+                path = shard_path(self.folder, len(done))
+                if companion:
+                    with writing(companion_path(path)) as file:
+                        file.write(companion)
+                with writing(path) as file:
                     file.write(conllu)
                 done.append({**counts, "bytes": len(conllu)})
                 record["parse_seconds"] = time.perf_counter() - started
@@ -150,8 +155,8 @@ class _Job:
         if self.hashes:
             remember(self.folder, self.hashes)
         write_record(self.folder, self.record)
-        for path in [*outdated, *self.folder.glob(".*.partial")]:
-            path.unlink()
+        for path in [*outdated, *map(companion_path, outdated), *self.folder.glob(".*.partial")]:
+            path.unlink(missing_ok=True)
 
 
 def _announce(characters: int, workers: Workers) -> None:

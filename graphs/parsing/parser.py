@@ -29,6 +29,7 @@ class Parsed(NamedTuple):
     tokens: int
     sentences: int
     splits: int  # cuts that were made inside overlong sentences
+    companion: bytes = b""  # the same trees as arrays
 
 
 class Parser(Protocol):

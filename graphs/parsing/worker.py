@@ -1,4 +1,4 @@
-"""The threads or processes that parse. They only return text, so one that outlives a job harms nothing."""
+"""The threads or processes that parse. They only return bytes, so one that outlives a job harms nothing."""
 
 import os
 import threading
@@ -22,7 +22,7 @@ from embedtool.graphs.parsing.parser import Parser, Teacher, Word
 from embedtool.graphs.parsing.pieces import Shard
 from embedtool.settings.stages import ParseSettings
 
-ParsedShard: TypeAlias = tuple[bytes, dict[str, int]]  # CoNLL-U, and its counts
+ParsedShard: TypeAlias = tuple[bytes, bytes, dict[str, int]]  # CoNLL-U, any companion, and the counts
 
 _WORKER_BYTES = {"stanza": 2_000_000_000, "spacy": 500_000_000}
 _ONE_THREAD = dict.fromkeys(
@@ -147,9 +147,9 @@ def _try(parser: Parser, shard: Shard) -> Trial:
 
 
 def _parse(parser: Parser, shard: Shard) -> ParsedShard:
-    conllu, tokens, sentences, splits = parser.conllu(shard.pieces)
+    conllu, tokens, sentences, splits, companion = parser.conllu(shard.pieces)
     counts = {"tokens": tokens, "sentences": sentences, "splits": splits + shard.splits}
-    return conllu, {**counts, "characters": shard.characters}
+    return conllu, companion, {**counts, "characters": shard.characters}
 
 
 def try_parser(settings: ParseSettings, shard: Shard) -> Trial:

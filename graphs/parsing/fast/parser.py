@@ -4,6 +4,7 @@ import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
+from embedtool.corpus.conllu import as_companion
 from embedtool.corpus.phrases.trees import merge_words
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.graphs.parsing.fast.model import Model
@@ -11,6 +12,7 @@ from embedtool.graphs.parsing.fast.tokens import TokenReader
 from embedtool.graphs.parsing.parser import Parsed, Teacher
 
 _NO_TAGS = np.frombuffer(b"\t_\t_\t_\t_\t", np.uint8)
+_LAST_COLUMNS = "\t_\t_\n"
 _TAB, _LF, _ZERO = b"\t\n0"
 
 
@@ -24,7 +26,7 @@ class FastParser:
         self.on_gpu = segmenter is not None and segmenter.on_gpu
         tokenized = tokenized or segmenter is not None
         self._reader = TokenReader(Tokenizer(lang=model.language, compounds=compounds, tokenized=tokenized))
-        endings = [f"\t{label}\t_\t_\n".encode() for label in ("root", *model.labels)]
+        endings = [f"\t{label}{_LAST_COLUMNS}".encode() for label in ("root", *model.labels)]
         self._endings = np.frombuffer(b"".join(endings), np.uint8)
         self._offsets = np.cumsum([0, *map(len, endings)])
 
@@ -38,8 +40,12 @@ class FastParser:
         firsts = np.flatnonzero(tokens.is_first)
         starts, lengths = tokens.starts[firsts], np.add.reduceat(tokens.lengths, firsts)
         sentences = np.searchsorted(firsts, sentences)
-        text = _write(data, starts, lengths, sentences, heads, labels[tops], self._endings, self._offsets)
-        return Parsed(text.tobytes(), len(heads), len(sentences), 0)
+        labels, offsets = labels[tops], self._offsets
+        text = _write(data, starts, lengths, sentences, heads, labels, self._endings, offsets).tobytes()
+        names = self._endings, offsets[labels + 1] + len("\t"), offsets[labels + 2] - len(_LAST_COLUMNS)
+        forms = data, starts, starts + lengths
+        arrays = as_companion(text, forms, names, heads, sentences[:, 0]) if text else b""
+        return Parsed(text, len(heads), len(sentences), 0, arrays)
 
 
 @inlined

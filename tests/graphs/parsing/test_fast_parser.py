@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from plain_parser import plain_conllu
 
-from embedtool import EmbedtoolError
+from embedtool import EmbedtoolError, Run
+from embedtool.corpus.conllu import ConlluReader
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.graphs.parsing.fast import tokens
 from embedtool.graphs.parsing.fast.examples import make_examples
@@ -21,6 +22,7 @@ from embedtool.graphs.parsing.fast.training import agreement, train_model
 from embedtool.graphs.parsing.fast.treebank import read_treebank
 from embedtool.graphs.parsing.parser import Word
 from embedtool.graphs.parsing.pieces import cleaned
+from embedtool.io.companions import companion_path, read_companion
 from embedtool.io.spelling import plain
 
 NEWS = [cleaned(line) for line in Path(datapath("lee_background.cor")).read_text().splitlines()]
@@ -209,3 +211,41 @@ def test_a_damaged_or_foreign_model_is_refused():
         Path("model.npz").write_bytes(content)
         with pytest.raises(EmbedtoolError, match="not a model of the fast parser"):
             Model.load(Path("model.npz"))
+
+
+def as_read(path):
+    forms = []
+    reader = ConlluReader(lambda form: forms.append(form) or len(forms) - 1, "utf-8", skip_bad=False)
+    return [
+        (forms[form], reader.labels[label], head, place in block.firsts)
+        for block in reader.read(Path(path))
+        for place, (form, label, head) in enumerate(zip(block.forms, block.labels, block.heads, strict=True))
+    ]
+
+
+@given(st.lists(st.lists(st.sampled_from([part for part in PARTS if part != "_"] + NEWS[:2])).map("".join)))
+def test_a_shards_arrays_hold_what_its_text_does(english, pieces):
+    made = FastParser(english, False).conllu([*filter(None, map(cleaned, pieces)), "End"])
+    Path("a.conllu").write_bytes(made.conllu)
+    Path("b.conllu").write_bytes(made.conllu)
+    companion_path(Path("a.conllu")).write_bytes(made.companion)
+    assert read_companion(Path("a.conllu"))
+    assert as_read("a.conllu") == as_read("b.conllu")
+
+
+def test_a_build_reads_no_conllu_that_it_wrote(cli, text, monkeypatch):
+    monkeypatch.delattr(ConlluReader, "_read_text")
+    cli("build toy.txt -C 8 --wordnet none --suite simlex")
+    assert "wolf" in Run().vectors("syngcn")
+
+
+def test_a_shards_arrays_give_way_to_an_edit_and_go_with_it(cli, text):
+    cli("parse toy.txt -o out --shard-size 20000")
+    edited, damaged = sorted(Path("out").glob("*.conllu"))[:2]
+    edited.write_text(edited.read_text().replace("wolf", "lynx"))
+    assert {"wolf", "lynx"} & {word[0] for word in as_read(edited)} == {"lynx"}
+    whole, arrays = as_read(damaged), companion_path(damaged)
+    arrays.write_bytes(arrays.read_bytes()[:-40] + b"\xff" * 40)
+    assert as_read(damaged) == whole
+    cli("parse toy.txt -o out")
+    assert [path.name for path in Path("out").glob(".*.arrays")] == [".part-000000.conllu.arrays"]
