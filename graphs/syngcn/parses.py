@@ -21,6 +21,7 @@ from embedtool.io.spelling import plain
 from embedtool.settings.stages import SynGCNSettings
 
 _SPAN_TOKENS = 128  # the unit that is shuffled
+_WRITES = 16  # of a block. Linux may keep a large write as one page, all of which a read makes resident
 _FAIR_SHARE = 1.25  # of the mean: the most that one rank may get when files are shared out
 
 
@@ -123,7 +124,8 @@ def encode_parses(
     _check_words(vocabulary, settings)
     words, spans, names = Spool(np.int32, scratch), encoder.spans.mapped().reshape(-1, 2), list(arcs)
     for block in encoder.tally.renumbered(vocabulary.rows()):
-        words.append(block)
+        for piece in np.array_split(block, _WRITES):
+            words.append(piece)
     spans = spans[team.rank :: team.size] if own is None else spans
     return Parses(
         vocabulary=vocabulary,

@@ -22,6 +22,8 @@ from embedtool.runs.checkpoint import Checkpoint
 from embedtool.runs.folder import Trained
 from embedtool.settings.stages import SynGCNSettings
 
+_STRETCHES, _SPANS_OF_EACH = 100, 40  # for the mean gates. Single spans would make all the parses resident
+
 
 def _open_engine(scope: ExitStack, weights: Weights, types: int, settings: SynGCNSettings) -> Engine:
     dim, copies = weights.inputs.shape[1], 3 * settings.layers + thread_count(settings.threads)
@@ -44,7 +46,9 @@ def _open_engine(scope: ExitStack, weights: Weights, types: int, settings: SynGC
 def _mean_gates(batcher: Batcher, weights: Weights) -> list[dict[str, Any]]:
     """The first layer's mean gate for each edge type, over a sample of the corpus."""
     spans = batcher.parses.spans
-    batch = batcher.batch(np.ascontiguousarray(spans[:: len(spans) // 4000 + 1]), batcher.settings.seed)
+    stretches = np.array_split(spans, _STRETCHES)
+    sample = np.concatenate([stretch[:_SPANS_OF_EACH] for stretch in stretches])
+    batch = batcher.batch(sample, batcher.settings.seed)
     u, c = weights.layers["layers.0.gate_weight"], weights.layers["layers.0.gate_bias"]
     gates = []
     for kind in np.unique(batch.types):
