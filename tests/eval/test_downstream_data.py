@@ -22,13 +22,12 @@ ANSWERS = st.lists(
 
 @given(ANSWERS, st.lists(ANSWERS.map("{} x".format), min_size=1, max_size=3))
 def test_answers_are_scored_as_by_squads_own_code(found, answers):
-    theirs = pytest.importorskip("transformers.data.metrics.squad_metrics", reason="needs transformers")
+    from torchmetrics.functional.text import squad as theirs
+
     for text in (found, f"{found} X."):
-        expected = [
-            max(measure(each, text) for each in answers)
-            for measure in (theirs.compute_f1, theirs.compute_exact)
-        ]
-        assert squad.answer_scores(text, answers) == pytest.approx(expected)
+        scores = theirs({"prediction_text": text, "id": "1"}, {"answers": {"text": answers}, "id": "1"})
+        expected = [float(scores[name]) / 100 for name in ("f1", "exact_match")]
+        assert squad.answer_scores(text, answers) == pytest.approx(expected, abs=1e-6)
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 5)), min_size=8, max_size=30))
