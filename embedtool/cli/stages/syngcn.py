@@ -52,5 +52,7 @@ def run(arguments: Arguments) -> Shown:
 
 
 def _stopped(*_: object) -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(
+        signal.SIGTERM, signal.SIG_IGN
+    )  # a second would cut the message off. SIGKILL follows anyway
     raise lost_rank("was stopped")
