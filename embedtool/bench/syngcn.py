@@ -9,6 +9,7 @@ import numpy as np
 
 from embedtool.bench.timing import Figures, alternate, arithmetic, flags, timed_process
 from embedtool.bench.word2vec import time_gensim, write_plain
+from embedtool.compute.arrays import Array
 from embedtool.compute.workers import thread_count
 from embedtool.corpus.conllu import ConlluReader
 from embedtool.graphs.parsing.folder import find_parses
@@ -32,11 +33,11 @@ def as_text(files: list[Path], encoding: str) -> Iterator[str]:
     """The lower-cased words, a sentence a line. gensim is spared the punctuation, as is usual."""
     words: list[str] = []
 
-    def number(form: str) -> int:
-        words.append(form.lower() + " " if any(map(str.isalnum, form)) else "")
-        return len(words) - 1
+    def numbers(forms: list[str]) -> Array:
+        words.extend(form.lower() + " " if any(map(str.isalnum, form)) else "" for form in forms)
+        return np.arange(len(words) - len(forms), len(words))
 
-    reader = ConlluReader(number, encoding, skip_bad=False)
+    reader = ConlluReader(numbers, encoding, skip_bad=False)
     for sentences in (block for path in files for block in reader.read(path)):
         for forms in np.split(sentences.forms, sentences.firsts[1:]):
             yield "".join([words[form] for form in forms.tolist()]) + "\n"

@@ -5,7 +5,7 @@ once, so Unicode is handled in full at the speed of a byte scanner.
 """
 
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,25 +16,30 @@ from embedtool.corpus.tally import BREAK
 
 _MAX_CACHED_CHUNKS = 2_000_000
 _MAX_CACHED_CHARACTERS = 50_000_000
+_LF = np.frombuffer(b"\n", np.uint8)
 
 
 class Chunks:
-    def __init__(self, number_words: Callable[[str], Iterable[int]]) -> None:
+    def __init__(self, number_words: Callable[[list[str]], Array]) -> None:
+        """`number_words` gives the ids of the words of some chunks, with BREAK after each chunk."""
         self._number_words = number_words
         self.forget()
 
     def forget(self) -> None:
         self._chunks = Interner()
-        self._words, self._offsets = array("i"), array("q", [0])
+        self._chunks.add(_LF, *_find_chunks(_LF))
+        self._words, self._offsets = array("i", [BREAK]), array("q", [0, 1])
         self._characters = 0
 
     def encode(self, data: Array) -> Array:
         """The numbers of the words of UTF-8 text, with BREAK for each LF."""
         chunks, new = self._chunks.add(data, *_find_chunks(data))
-        for chunk in new:
-            self._words.extend([BREAK] if chunk == "\n" else self._number_words(chunk))
-            self._offsets.append(len(self._words))
-        self._characters += sum(map(len, new))
+        if new:
+            words = self._number_words(new)
+            ends = np.flatnonzero(words == BREAK) - np.arange(len(new)) + len(self._words)
+            self._offsets.frombytes(ends.tobytes())
+            self._words.frombytes(words[words != BREAK].astype(np.int32).tobytes())
+            self._characters += sum(map(len, new))
         numbers = _expand(chunks, np.asarray(self._offsets), np.asarray(self._words))
         if self._chunks.size > _MAX_CACHED_CHUNKS or self._characters > _MAX_CACHED_CHARACTERS:
             self.forget()

@@ -43,11 +43,11 @@ class Sentences:
 
 
 class ConlluReader:
-    """Reads any number of files. `number_form` turns each distinct form into the id that stands for it."""
+    """Reads any number of files. `number_forms` turns distinct forms into the ids that stand for them."""
 
     def __init__(
         self,
-        number_form: Callable[[str], int],
+        number_forms: Callable[[list[str]], Array],
         encoding: str,
         *,
         skip_bad: bool,
@@ -56,20 +56,21 @@ class ConlluReader:
     ) -> None:
         self.labels: list[str] = []
         self.skipped = 0
-        self._number_form, self._encoding = number_form, encoding
+        self._number_forms, self._encoding = number_forms, encoding
         self._skip_bad, self._need_heads, self._remedy = skip_bad, need_heads, remedy
         self._labels = Interner()
         self.forget_forms()
 
     def forget_forms(self) -> None:
-        """For when the ids that `number_form` gave no longer hold."""
+        """For when the ids that `number_forms` gave no longer hold."""
         self._forms, self._form_ids = Interner(), np.empty(0, np.int32)
 
     def read(self, path: Path) -> Iterator[Sentences]:
         if arrays := read_companion(path):
             forms, labels = self._numbered(_strings(arrays["form_texts"]), _strings(arrays["label_texts"]))
             heads = arrays["heads"].astype(np.int64)
-            yield Sentences(forms[arrays["forms"]], labels[arrays["labels"]], heads, arrays["firsts"])
+            if len(heads):
+                yield Sentences(forms[arrays["forms"]], labels[arrays["labels"]], heads, arrays["firsts"])
         else:
             yield from self._read_text(path)
 
@@ -83,10 +84,11 @@ class ConlluReader:
             if bad and not skipped:
                 first_problem = line_error(path, first_line + line, _PROBLEMS[problem])
             skipped += bad
-            words, more = _without_masked(data, words)
-            masked += more
-            if len(words):
-                yield self._sentences(data, np.ascontiguousarray(words.T))
+            is_first = words[:, _NUMBER] == 1
+            is_kept = _unmasked((data, words[:, _FORM_START], words[:, _FORM_END]), is_first)
+            masked += int((is_first & ~is_kept).sum())
+            if is_kept.any():
+                yield self._sentences(data, words.T.compress(is_kept, axis=1))
         if skipped:
             log.warning(f"Skipped {skipped:,} bad sentences. The first: {first_problem}.")
         if masked:
@@ -106,7 +108,7 @@ class ConlluReader:
 
     def _numbered(self, forms: Strings, labels: Strings) -> tuple[Array, Array]:
         form_numbers, new_forms = self._forms.add(*forms)
-        self._form_ids = np.append(self._form_ids, np.fromiter(map(self._number_form, new_forms), np.int32))
+        self._form_ids = np.append(self._form_ids, self._number_forms(new_forms))
         label_numbers, new_labels = self._labels.add(*labels)
         self.labels += new_labels
         return self._form_ids[form_numbers], label_numbers
@@ -114,7 +116,10 @@ class ConlluReader:
 
 def as_companion(conllu: bytes, forms: Strings, labels: Strings, heads: Array, firsts: Array) -> bytes:
     """What the reader would find in `conllu`, from a parser that has it at hand."""
-    arrays = {"heads": heads.astype(np.min_scalar_type(-1 - np.abs(heads).max())), "firsts": firsts.copy()}
+    is_kept = _unmasked(forms, is_first := np.isin(np.arange(len(heads)), firsts))
+    forms, labels = ((data, starts[is_kept], ends[is_kept]) for data, starts, ends in (forms, labels))
+    heads = heads[is_kept].astype(np.min_scalar_type(-1 - np.abs(heads).max()))
+    arrays = {"heads": heads, "firsts": np.flatnonzero(is_first[is_kept])}
     for name, strings in {"form": forms, "label": labels}.items():
         numbers, distinct = Interner().add(*strings)
         arrays[f"{name}s"] = numbers.astype(np.min_scalar_type(len(distinct)))
@@ -125,27 +130,27 @@ def as_companion(conllu: bytes, forms: Strings, labels: Strings, heads: Array, f
 def _strings(data: Array) -> Strings:
     """NUL ends each."""
     ends = np.flatnonzero(data == 0)
-    return np.frombuffer(data.tobytes(), np.uint8), np.append(0, ends[:-1] + 1), ends
+    return np.frombuffer(data.tobytes(), np.uint8), np.append(0, ends + 1)[:-1], ends
 
 
-def _without_masked(data: Array, words: Array) -> tuple[Array, int]:
-    """The words of the other sentences, and the number of sentences in which most forms are `_`."""
-    starts = words[:, _FORM_START]
-    is_blank = (data[starts] == _UNDERSCORE) & (words[:, _FORM_END] - starts == 1)
-    if not is_blank.any():
-        return words, 0
-    sentences = np.cumsum(words[:, _NUMBER] == 1) - 1
-    is_masked = 2 * np.bincount(sentences, is_blank) > np.bincount(sentences)
-    return words[~is_masked[sentences]], int(is_masked.sum())
+def _unmasked(forms: Strings, is_first: Array) -> Array:
+    """For each word, whether at most half of its sentence's forms are `_`."""
+    data, starts, ends = forms
+    is_word: Array = (data[starts] != _UNDERSCORE) | (ends - starts > 1)
+    if is_word.all():
+        return is_word
+    sentences = np.cumsum(is_first) - 1
+    is_kept: Array = (2 * np.bincount(sentences, is_word) >= np.bincount(sentences))[sentences]
+    return is_kept
 
 
 def encode_forms(files: list[Path], tally: Tally, encoding: str, keep_case: bool, skip_bad: bool) -> None:
     """Add the words of CoNLL-U files, parsed or not, to a word2vec corpus."""
 
-    def number(form: str) -> int:
-        return tally.number(plain(form if keep_case else form.lower()))
+    def numbers(forms: list[str]) -> Array:
+        return tally.numbers([plain(form if keep_case else form.lower()) for form in forms])
 
-    reader = ConlluReader(number, encoding, skip_bad=skip_bad, need_heads=False)
+    reader = ConlluReader(numbers, encoding, skip_bad=skip_bad, need_heads=False)
     for path in files:
         for sentences in reader.read(path):
             ends = np.append(sentences.firsts[1:], len(sentences.forms))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from embedtool.compute.arrays import Array
 from embedtool.corpus.chunks import Chunks
 from embedtool.corpus.phrases.joining import Phrases, count_phrases, join_spans, make_phrases
 from embedtool.corpus.spool import Spool
-from embedtool.corpus.tally import BREAK, DROPPED, Tally
+from embedtool.corpus.tally import BREAK, DROPPED, END, SIGN, Tally
 from embedtool.corpus.tokenizer import Tokenizer, is_word
 from embedtool.corpus.vocabulary import choose_vocabulary
 from embedtool.errors import EmbedtoolError
@@ -45,16 +46,20 @@ class EncodedCorpus:
         return replace(self, words=list(compress(rows, is_kept)), counts=counts[is_kept], phrases=phrases)
 
 
+def _numbers(tally: Tally, tokenizer: Tokenizer, has_signs: bool, chunks: list[str]) -> Array:
+    text = f" {END} ".join([*chunks, ""])
+    if has_signs:
+        return tally.numbers(
+            [each if each == END or is_word(each) else SIGN for each in tokenizer.tokens(text)]
+        )
+    return tally.numbers(tokenizer.words(text))
+
+
 class Encoder:
     def __init__(self, tokenizer: Tokenizer, scratch: Path | None = None, gaps: bool = False) -> None:
         """With `gaps`, signs and rare words leave DROPPED in their place, so that no phrase spans them."""
         self._scratch, self._gaps, self.tally = scratch, gaps, Tally(scratch)
-        number = self.tally.number
-        self._chunks = Chunks(
-            (lambda chunk: (number(each) if is_word(each) else DROPPED for each in tokenizer.tokens(chunk)))
-            if gaps and not tokenizer.tokenized
-            else lambda chunk: map(number, tokenizer.words(chunk))
-        )
+        self._chunks = Chunks(partial(_numbers, self.tally, tokenizer, gaps and not tokenizer.tokenized))
 
     def add_text(self, text: str) -> None:
         self.tally.append(self._chunks.encode(np.frombuffer(text.encode(), np.uint8)))

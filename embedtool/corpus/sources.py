@@ -20,7 +20,7 @@ _CONLLU_START = re.compile(r"(\s*#.*\n)*\s*1(-\d+)?(\t[^\t\n]+){9}[ \t]*\n")
 _JSON_START = re.compile(r'\s*\{\s*"[^"\n]*"\s*:|\s*\[\s*\{\s*"')
 _WIKI_TAG = re.compile(r"^(<doc id=.*>|</doc>)[ \t]*$", re.MULTILINE)
 _LINE_BREAKS = re.compile(r"\n\s*")
-_BLOCK_CHARACTERS = 1 << 20
+_BLOCK_CHARACTERS = 1 << 17
 _OPENING_CHARACTERS = 50_000
 
 
@@ -89,12 +89,17 @@ def _blocks(path: Path, settings: TextSettings) -> Iterator[str]:
         return (f"{text}\n\n" for text in read_each(path, settings))
     if kind == WIKI:
         return (_WIKI_TAG.sub("", block) for _, block in read_blocks(path, encoding))
-    return (block for _, block in read_blocks(path, encoding, _before_last_word))
+    # Small blocks stay in the cache, but would more often cut a page's scripts in two.
+    size = 2 * _BLOCK_CHARACTERS * settings.tokenized
+    return (block for _, block in read_blocks(path, encoding, _before_last_word, size))
 
 
 def _before_last_word(text: str) -> int:
     def after_space(end: int) -> int:
-        return max(text.rfind(space, 0, end) for space in " \t\n\u3000") + 1
+        start = 0
+        for space in " \t\n\u3000":
+            start = max(start, text.rfind(space, start, end) + 1)
+        return start
 
     end = after_space(len(text.rstrip()))
     while (start := before_open_tag(text, end)) < end:

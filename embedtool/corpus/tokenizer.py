@@ -34,6 +34,7 @@ _LINK = rf"""
     | (?<=\b\p{{L}}{{1,4}}) / (?=\p{{L}}{{4}}\b)  # mg/week
 """
 _TAIL = r"(?<=\p{L}\d*) (?:\+\+\d*|[+\#]) (?![\w+\#])"  # C++  C#  CD4+
+_END = r"\x00"  # which lets many texts be split in one call
 _SIGN = r"\.{2,} | (?=\S)\X"
 
 
@@ -48,7 +49,7 @@ def _pattern(lang: str, compounds: bool, signs: bool) -> regex.Pattern[str]:
     language, part = language_of(lang), part_pattern(lang)
     link = f"(?!{language.detached.replace('-', _HYPHEN)})(?:{_LINK})" if language.detached else _LINK
     token = f"{part} (?:(?:{link}){part})* (?:{_TAIL})?" if compounds else part
-    return regex.compile(f"{token} | {_SIGN}" if signs else token, regex.VERBOSE | regex.IGNORECASE)
+    return regex.compile(f"{token} | {_SIGN if signs else _END}", regex.VERBOSE | regex.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,15 +1,15 @@
 """Choosing the words that get a vector, from exact counts."""
 
-import heapq
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from itertools import chain, compress, islice, repeat
 
 import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.resources import MAX_TOKEN
+from embedtool.corpus import tally
 from embedtool.corpus.tally import Page
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.io.progress import log
@@ -44,34 +44,36 @@ def choose_vocabulary(
 ) -> Vocabulary:
     """`known` gives the row of each word that is kept whatever its count. `name` stands for the corpus."""
     room = None if max_vocab is None else max(max_vocab - len(known), 0)
-    known_counts, best = np.zeros(len(known), np.int64), list[tuple[int, int, str]]()
+    known_counts, best, counts = np.zeros(len(known), np.int64), list[str](), np.zeros(0, np.int64)
     tokens = types = top_count = overlong = 0
     example = ""
-    for word, total, first in _totals(iter(pages)):
-        tokens, types = tokens + total, types + 1
-        if word in known:
-            known_counts[known[word]] = total
-        elif len(word) > MAX_TOKEN:  # such as an encoded image
-            overlong, example = overlong + total, example or quoted(word, 30)
-        else:
-            top_count = max(top_count, total)
-            if total >= min_count:
-                (heapq.heappushpop if len(best) == room else heapq.heappush)(best, (total, -first, word))
+    for words, totals in _merged(iter(pages)):
+        tokens, types = tokens + int(totals.sum()), types + len(words)
+        rows = np.fromiter(map(known.get, words, repeat(-1)), np.int64) if known else np.full(len(words), -1)
+        known_counts[rows[rows >= 0]] = totals[rows >= 0]
+        # Such as an encoded image.
+        is_overlong = (rows < 0) & (np.fromiter(map(len, words), np.int64) > MAX_TOKEN)
+        if is_overlong.any():
+            overlong += int(totals[is_overlong].sum())
+            example = example or quoted(words[is_overlong.argmax()], 30)
+        is_new = (rows < 0) & ~is_overlong
+        top_count = max(top_count, int(totals[is_new].max(initial=0)))
+        is_kept = is_new & (totals >= min_count)
+        best, counts = [*best, *compress(words, is_kept.tolist())], np.append(counts, totals[is_kept])
+        order = np.argsort(-counts, kind="stable")[:room]
+        best, counts = [best[place] for place in order.tolist()], counts[order]
     if overlong:
         log.warning(
             f"{overlong:,} tokens of {name} have over {MAX_TOKEN:,} characters and get no vector: {example}"
         )
-    best.sort(reverse=True)
-    counts = np.append(known_counts, np.array([total for total, _, _ in best], np.int64))
-    return Vocabulary([*known, *(word for _, _, word in best)], counts, len(known), tokens, types, top_count)
+    return Vocabulary([*known, *best], np.append(known_counts, counts), len(known), tokens, types, top_count)
 
 
-def _totals(pages: Iterator[Page]) -> Iterator[tuple[str, int, int]]:
-    """Each distinct word, its count, and a number that grows with its first appearance."""
+def _merged(pages: Iterator[Page]) -> Iterator[Page]:
+    """Pages on which each word stands once, in order of first appearance."""
     opening = list(islice(pages, 2))
     if len(opening) < 2:
-        for page in opening:
-            yield from zip(page.words, page.counts.tolist(), count())
+        yield from opening
         return
     import sqlite3
 
@@ -81,7 +83,9 @@ def _totals(pages: Iterator[Page]) -> Iterator[tuple[str, int, int]]:
             for page in chain((opening.pop(0) for _ in range(2)), pages):
                 rows = zip(page.words, page.counts.tolist(), strict=True)
                 database.executemany("INSERT INTO seen VALUES (?, ?)", rows)
-            yield from database.execute("SELECT word, SUM(count), MIN(rowid) FROM seen GROUP BY word")
+            totals = database.execute("SELECT word, SUM(count) FROM seen GROUP BY word ORDER BY MIN(rowid)")
+            while found := totals.fetchmany(tally.PAGE_WORDS // 4):
+                yield Page([word for word, _ in found], np.array([total for _, total in found], np.int64))
     except sqlite3.OperationalError as error:
         raise EmbedtoolError(
             f"Cannot count the words on disk: {error}. Free some space, or set TMPDIR to another folder."

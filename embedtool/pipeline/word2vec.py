@@ -105,7 +105,7 @@ def _like(start: Vectors, settings: Word2VecSettings) -> Word2VecSettings:
     settings = with_defaults(settings, dim=start.dim, subwords=has_ngrams, **rules)
     if settings.dim != start.dim:
         raise EmbedtoolError(f"--init has {start.dim} dimensions, but --dim is {settings.dim}.")
-    log.info(f"Training {settings.dim} dimensions, as --init has.")
+    log.info(f"Training {settings.dim} dimensions, as the start vectors have.")
     return settings
 
 

@@ -61,16 +61,13 @@ class _Encoder:
     def __init__(self, known: dict[str, int], settings: SynGCNSettings, scratch: Path | None) -> None:
         """A form is lower-cased unless it is `known` as it stands, so cased start vectors keep their use."""
 
-        def number(form: str) -> int:
-            key = form if settings.keep_case or form in known else form.lower()
-            return self.tally.number(key if key in known else plain(key))
+        def numbers(forms: list[str]) -> Array:
+            keys = (form if settings.keep_case or form in known else form.lower() for form in forms)
+            return tally.numbers([key if key in known else plain(key) for key in keys])
 
-        self.tally, self.heads, self.labels = (
-            Tally(scratch),
-            Spool(np.int32, scratch),
-            Spool(np.int16, scratch),
-        )
-        self.reader = ConlluReader(number, settings.encoding, skip_bad=settings.skip_bad_sentences)
+        self.tally = tally = Tally(scratch)
+        self.heads, self.labels = Spool(np.int32, scratch), Spool(np.int16, scratch)
+        self.reader = ConlluReader(numbers, settings.encoding, skip_bad=settings.skip_bad_sentences)
         self.spans, self.arcs, self.sentences = Spool(np.int64, scratch), np.zeros(MAX_LABELS, np.int64), 0
 
     def add(self, path: Path) -> None:

@@ -2,6 +2,7 @@ import bz2
 import json
 from collections import Counter
 
+import numpy as np
 import pytest
 from helpers import CASES, toy_conllu, toy_text, write
 from hypothesis import given
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from embedtool import EmbedtoolError, Word2VecSettings
 from embedtool.corpus.encoder import Encoder
+from embedtool.corpus.interner import Interner
 from embedtool.corpus.tally import BREAK
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.io import files
@@ -96,3 +98,14 @@ def test_wrapped_prose_gets_a_warning(caplog):
         )
     )
     assert "--lines wrapped" in caplog.text
+
+
+@given(st.lists(st.lists(st.text("abé字", max_size=12))), st.integers(0, 3000))
+def test_the_interner_numbers_strings_as_a_dictionary_would(batches, more):
+    interner, numbers = Interner(), {}
+    for batch in [*batches, [f"{number:x}" * (number % 7) for number in range(more)], *batches]:
+        bounds = np.cumsum([0, *(len(text.encode()) for text in batch)])
+        data, before = np.frombuffer("".join(batch).encode(), np.uint8), len(numbers)
+        ids, new = interner.add(data, bounds[:-1], bounds[1:])
+        assert ids.tolist() == [numbers.setdefault(text, len(numbers)) for text in batch]
+        assert new == list(numbers)[before:]

@@ -52,7 +52,6 @@ def run(arguments: Arguments) -> Shown:
 
 
 def _stopped(*_: object) -> NoReturn:
-    signal.signal(
-        signal.SIGTERM, signal.SIG_IGN
-    )  # a second would cut the message off. SIGKILL follows anyway
+    # A second signal would cut the message off. SIGKILL follows anyway.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise lost_rank("was stopped")

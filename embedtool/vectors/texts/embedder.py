@@ -20,7 +20,7 @@ from embedtool.corpus.chunks import Chunks
 from embedtool.corpus.markup import without_markup
 from embedtool.corpus.phrases.joining import Phrases, longest_token, make_phrases
 from embedtool.corpus.phrases.terms import spellings
-from embedtool.corpus.tally import BREAK, DROPPED
+from embedtool.corpus.tally import BREAK, DROPPED, END
 from embedtool.corpus.tokenizer import Tokenizer, is_word
 from embedtool.errors import EmbedtoolError
 from embedtool.vectors.subwords import ngrams_of
@@ -81,10 +81,13 @@ class Embedder:
         is_sign = np.array([not any(map(str.isalnum, word)) for word in words], bool)
         return np.where(is_number[:, None], spelling, mixed * (weights * ~is_sign)[:, None])
 
-    def _numbers(self, chunk: str) -> list[int]:
+    def _numbers(self, chunks: list[str]) -> Array:
         """Rows of the vocabulary, and beyond them those of the words that are made of subwords."""
         index, found = self._index, []
-        for token in self._tokenizer.tokens(chunk.replace("\ufeff", "")):
+        for token in self._tokenizer.tokens(f" {END} ".join([*chunks, ""]).replace("\ufeff", "")):
+            if token == END:
+                found.append(BREAK)
+                continue
             pieces = [token]
             if token not in index and is_word(token):
                 if not self._drops:
@@ -98,7 +101,7 @@ class Embedder:
                     found.append(index.get(piece, DROPPED))
                 else:
                     found.append(len(index) + self._unseen.setdefault(piece, len(self._unseen)))
-        return found
+        return np.array(found, np.int32)
 
     def batches(self, texts: Iterable[str]) -> Iterator[Array]:
         batches = _batches(texts)

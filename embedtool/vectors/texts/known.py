@@ -11,6 +11,7 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.simd import preload
+from embedtool.corpus.interner import as_words, hash_of
 from embedtool.corpus.tally import BREAK, DROPPED
 
 _OPEN = -3  # a chunk that was not settled
@@ -25,7 +26,7 @@ class Known:
         keys = [word.encode(errors="replace") for word in (*words, _CUT)]
         table = np.zeros((2 << len(keys).bit_length(), 2), np.int64)
         bounds, rows = np.cumsum([0, *map(len, keys)]), np.append(np.arange(len(words)), _OPEN)
-        _fill(table, np.frombuffer(b"".join([*keys, bytes(16)]), np.uint8).copy(), bounds, rows)
+        _fill(table, as_words(np.frombuffer(b"".join(keys), np.uint8)), bounds, rows)
         kinds = np.zeros(256, np.uint8)
         kinds[list(b'"()[]{}.,;:!?')] = _EDGE * strips
         kinds[list(b"\0 \t\n\v\f\r")] = _SPACE
@@ -38,32 +39,18 @@ class Known:
 
 
 @inlined
-def _hash(words: Array, start: int, end: int) -> int:
-    """Of bytes that are read eight at a time, from `words`. It is never 0."""
-    value, shift = np.uint64(end - start), np.uint64(8 * (start & 7))
-    for at in range(start, end, 8):
-        word = np.uint64(at >> 3)
-        eight = words[word] >> shift | words[word + np.uint64(1)] << np.uint64(1) << (np.uint64(63) - shift)
-        value = (value ^ (eight << np.uint64(8 * max(at + 8 - end, 0)))) * np.uint64(0x9E3779B97F4A7C15)
-        value = (value ^ (value >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-        value ^= value >> np.uint64(32)
-    return int(np.int64(value)) | 1
-
-
-@inlined
 def _slot(table: Array, value: int) -> int:
     """That of the hash, or the empty one where it would go."""
-    slot = (value >> 1) & (len(table) - 1)
+    slot = value & (len(table) - 1)
     while table[slot, 0] != value and table[slot, 0]:
         slot = (slot + 1) & (len(table) - 1)
     return slot
 
 
 @kernel
-def _fill(table: Array, data: Array, bounds: Array, rows: Array) -> None:
-    words = data[: len(data) // 8 * 8].view(np.uint64)
+def _fill(table: Array, words: Array, bounds: Array, rows: Array) -> None:
     for key in range(len(rows)):
-        value = _hash(words, bounds[key], bounds[key + 1])
+        value = hash_of(words, bounds[key], bounds[key + 1])
         slot = _slot(table, value)
         if not table[slot, 0]:
             table[slot, 0], table[slot, 1] = value, rows[key]
@@ -84,10 +71,10 @@ def _scan(data: Array, table: Array, kinds: Array, lowering: int) -> tuple[Array
             start += 1
         while end > start and kinds[data[np.uint64(end - 1)]] == _EDGE:
             end -= 1
-        cores[chunk, 0], cores[chunk, 1], cores[chunk, 2] = start, end, _hash(words, start, end)
+        cores[chunk, 0], cores[chunk, 1], cores[chunk, 2] = start, end, hash_of(words, start, end)
     ids, rest, count, size = np.empty(4 * chunks + 1, np.int32), np.empty(len(data), np.uint8), 0, 0
     for chunk in range(chunks):
-        preload(table, 2 * ((cores[chunk + _AHEAD, 2] >> 1) & (len(table) - 1)))
+        preload(table, 2 * (cores[chunk + _AHEAD, 2] & (len(table) - 1)))
         first, last, start, end = spaces[chunk] + 1, spaces[chunk + 1], cores[chunk, 0], cores[chunk, 1]
         slot, shared = _slot(table, cores[chunk, 2]), _PLAIN
         row = table[slot, 1]

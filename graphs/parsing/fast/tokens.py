@@ -12,6 +12,7 @@ import regex
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import kernel
 from embedtool.corpus.chunks import Chunks
+from embedtool.corpus.tally import BREAK
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.io.spelling import plain
 
@@ -73,7 +74,10 @@ class TokenReader:
     def _forget(self) -> None:
         self._numbers: dict[str, int] = {}
         self._forms = array("i")
-        self._chunks = Chunks(self._encode)
+        self._chunks = Chunks(self._encode_each)
+
+    def _encode_each(self, chunks: list[str]) -> Array:
+        return np.array([number for chunk in chunks for number in (*self._encode(chunk), BREAK)], np.int32)
 
     def _encode(self, chunk: str) -> list[int]:
         """For each part, twice its form's number, and one more if it is the first of its token."""

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from embedtool.corpus.conllu import ConlluReader
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.parser import Word, token_texts
@@ -18,8 +20,9 @@ _NO_SPACE_AFTER = re.compile(r"(\w+['’]|[(\[])$")
 
 def read_treebank(path: Path) -> Iterator[list[Word]]:
     # The compiled reader refuses whatever is not a tree, with its line. It keeps neither ranges nor spaces.
+    reader = ConlluReader(lambda forms: np.zeros(len(forms)), "utf-8", skip_bad=False, remedy="Correct it.")
     try:
-        for _ in ConlluReader(lambda form: 0, "utf-8", skip_bad=False, remedy="Correct it.").read(path):
+        for _ in reader.read(path):
             pass
     except EmbedtoolError as error:  # --encoding is the corpus's
         raise EmbedtoolError(str(error).replace(ENCODING_REMEDY, "Save the treebank as UTF-8.")) from error

@@ -215,7 +215,12 @@ def test_a_damaged_or_foreign_model_is_refused():
 
 def as_read(path):
     forms = []
-    reader = ConlluReader(lambda form: forms.append(form) or len(forms) - 1, "utf-8", skip_bad=False)
+
+    def numbers(new):
+        forms.extend(new)
+        return np.arange(len(forms) - len(new), len(forms))
+
+    reader = ConlluReader(numbers, "utf-8", skip_bad=False)
     return [
         (forms[form], reader.labels[label], head, place in block.firsts)
         for block in reader.read(Path(path))
@@ -223,7 +228,7 @@ def as_read(path):
     ]
 
 
-@given(st.lists(st.lists(st.sampled_from([part for part in PARTS if part != "_"] + NEWS[:2])).map("".join)))
+@given(st.lists(st.lists(st.sampled_from([*PARTS, *NEWS[:2], "_ _ "])).map("".join)))
 def test_a_shards_arrays_hold_what_its_text_does(english, pieces):
     made = FastParser(english, False).conllu([*filter(None, map(cleaned, pieces)), "End"])
     Path("a.conllu").write_bytes(made.conllu)
