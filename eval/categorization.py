@@ -13,12 +13,12 @@ from embedtool.eval.statistics import Outcome
 from embedtool.settings.stages import EvalSettings
 
 
-def ward_clusters(distances: Array, count: int, items: Array | None = None) -> Array:
+def ward_clusters(distances: Array, count: int, items: Array | None = None, width: int = 8) -> Array:
     """Each item's cluster, from a square matrix of distances. There are exactly `count`, ties or not."""
     items = np.arange(len(distances)) if items is None else items
     if (size := len(items)) <= count:
         return np.arange(size)
-    merges, heights = ward_merges(distances.astype(np.float32, copy=False), items)
+    merges, heights = ward_merges(distances.astype(np.float32, copy=False), items, width)
     merges = merges[np.argsort(heights, kind="stable")[: size - count]]
     forest = coo_array((np.ones(len(merges)), tuple(merges.T)), shape=(size, size))
     clusters: Array = connected_components(forest, directed=False)[1]
@@ -46,7 +46,8 @@ def score_categorization(benchmark: Benchmark, lookup: Lookup, settings: EvalSet
         drawn = np.flatnonzero((weights > 0) & clustered)
         if not len(drawn):
             return 0.0
-        clusters = ward_clusters(distances, len(np.unique(classes[drawn])), drawn)
+        width = 8 if (weights == 1).all() else 4  # of a resample, only the spread is used
+        clusters = ward_clusters(distances, len(np.unique(classes[drawn])), drawn, width)
         table = np.zeros((clusters.max() + 1, classes.max() + 1))
         np.add.at(table, (clusters, classes[drawn]), weights[drawn])
         return float(table.max(axis=1).sum() / weights.sum())

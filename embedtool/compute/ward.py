@@ -9,8 +9,6 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 
-_GONE = 2**63 - 1  # as bits, above every float
-
 
 @inlined
 def _catch_up(squares: Array, row: int, merges: Array, step: int, seen: Array, gone: Array) -> None:
@@ -24,9 +22,9 @@ def _catch_up(squares: Array, row: int, merges: Array, step: int, seen: Array, g
 @inlined
 def _nearest(bits: Array, gone: Array, previous: int) -> int:
     """The bits of a float that is not negative have its order. `previous` wins a tie."""
-    least = np.int64(_GONE)
+    least = bits.dtype.type(bits[0] | gone[0])
     for each in range(len(bits)):
-        least = min(least, bits[each] | gone[each])
+        least = min(least, bits.dtype.type(bits[each] | gone[each]))
     if bits[previous] | gone[previous] == least:
         return previous
     each = 0
@@ -35,25 +33,28 @@ def _nearest(bits: Array, gone: Array, previous: int) -> int:
     return each
 
 
-def ward_merges(distances: Array, items: Array) -> tuple[Array, Array]:
-    """The merges of two or more `items`, each as an item of either cluster, and their squared heights."""
-    return _merges(distances, items, np.empty((len(items), len(items))))  # NumPy asks for large pages
+def ward_merges(distances: Array, items: Array, width: int = 8) -> tuple[Array, Array]:
+    """The merges of two or more `items`, each as an item of either cluster, and their squared heights.
+
+    It works in floats of `width` bytes. With 4 it is faster, but may settle a near tie otherwise.
+    """
+    squares = np.empty((len(items), len(items)), f"f{width}")  # NumPy asks for large pages
+    bits = squares.view(f"i{width}")
+    return _merges(distances, items, squares, bits, np.iinfo(bits.dtype).max)
 
 
 @kernel
-def _merges(distances: Array, items: Array, squares: Array) -> tuple[Array, Array]:
-    size, sizes = len(items), np.ones(len(items))
+def _merges(distances: Array, items: Array, squares: Array, bits: Array, top: int) -> tuple[Array, Array]:
+    """`top`, as bits, is above every float."""
+    size, sizes = len(items), np.ones(len(items), squares.dtype)
     for row in range(size):
         source, target = distances[items[row]], squares[row]
         for column in range(size):
-            target[column] = np.float64(source[np.uint64(items[column])]) ** 2
+            distance = squares.dtype.type(source[np.uint64(items[column])])
+            target[column] = distance * distance
     merges, heights = np.empty((size - 1, 2), np.int64), np.empty(size - 1)
-    seen, gone, chain, length = (
-        np.zeros(size, np.int64),
-        np.zeros(size, np.int64),
-        np.empty(size, np.int64),
-        0,
-    )
+    seen, gone = np.zeros(size, np.int64), np.zeros(size, bits.dtype)
+    chain, length = np.empty(size, np.int64), 0
     for step in range(size - 1):
         if not length:
             chain[0], length = gone.argmin(), 1
@@ -61,13 +62,13 @@ def _merges(distances: Array, items: Array, squares: Array) -> tuple[Array, Arra
             own, previous = chain[length - 1], chain[max(length - 2, 0)]
             _catch_up(squares, own, merges, step, seen, gone)
             squares[own, own] = np.inf
-            other = _nearest(squares[own].view(np.int64), gone, previous)
+            other = _nearest(bits[own], gone, previous)
             if other == previous:
                 break
             chain[length], length = other, length + 1
         _catch_up(squares, other, merges, step, seen, gone)
         first, kept, least, length = min(own, other), max(own, other), squares[own, other], length - 2
-        merges[step, 0], merges[step, 1], heights[step], gone[first] = first, kept, least, _GONE
+        merges[step, 0], merges[step, 1], heights[step], gone[first] = first, kept, least, top
         old, new, old_size, new_size = squares[first], squares[kept], sizes[first], sizes[kept]
         for each in range(size):
             total = (sizes[each] + old_size) * old[each] + (sizes[each] + new_size) * new[each]

@@ -127,8 +127,8 @@ def test_our_ward_clustering_is_scipys(seed):
     distances = squareform(pdist(random.normal(size=(150, 6)))).astype(np.float32)
     items = np.sort(random.choice(150, 100, replace=False))
     tree = linkage(squareform(distances[items][:, items]), "ward")
-    for count in (1, 7, 40):
-        found = ward_clusters(distances, count, items)
+    for count, width in ((1, 8), (7, 8), (40, 8), (7, 4), (40, 4)):
+        found = ward_clusters(distances, count, items, width)
         assert (
             len(set(found)) == len(set(zip(found, fcluster(tree, count, "maxclust"), strict=True))) == count
         )
