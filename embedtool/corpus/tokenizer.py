@@ -35,7 +35,8 @@ _LINK = rf"""
 """
 _TAIL = r"(?<=\p{L}\d*) (?:\+\+\d*|[+\#]) (?![\w+\#])"  # C++  C#  CD4+
 _END = r"\x00"  # which lets many texts be split in one call
-_SIGN = r"\.{2,} | (?=\S)\X"
+_PLAIN = r'\p{L}++ (?<!cannot) (?=[\ ,)"]|\Z)'  # most words, which the full rules find far more slowly
+_SIGN = r"\.{2,} | \X"
 
 
 def part_pattern(lang: str) -> str:
@@ -49,7 +50,8 @@ def _pattern(lang: str, compounds: bool, signs: bool) -> regex.Pattern[str]:
     language, part = language_of(lang), part_pattern(lang)
     link = f"(?!{language.detached.replace('-', _HYPHEN)})(?:{_LINK})" if language.detached else _LINK
     token = f"{part} (?:(?:{link}){part})* (?:{_TAIL})?" if compounds else part
-    return regex.compile(f"{token} | {_SIGN if signs else _END}", regex.VERBOSE | regex.IGNORECASE)
+    rules = f"{token} | {_SIGN}" if signs else token
+    return regex.compile(rf"{_END} | {_PLAIN} | (?=\S) (?:{rules})", regex.VERBOSE | regex.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,6 @@ from collections.abc import Container, Iterable
 
 HYPHENS = "\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{EN DASH}"
 LOOKALIKES = {"’": "'", "\N{MICRO SIGN}": "\N{GREEK SMALL LETTER MU}", **dict.fromkeys(HYPHENS, "-")}
-_LOOKALIKES = str.maketrans(LOOKALIKES)
 _GLUED = re.compile(r"_(?='\w)|(?<=\w')_")
 
 
@@ -17,7 +16,11 @@ def composed(text: str) -> str:
 
 def plain(text: str) -> str:
     """With straight apostrophes, plain hyphens and one kind of μ too."""
-    return text if text.isascii() else composed(text).translate(_LOOKALIKES)
+    if not text.isascii():
+        text = composed(text)
+        for old, new in LOOKALIKES.items():  # `translate` takes far longer
+            text = text.replace(old, new)
+    return text
 
 
 def typed_otherwise(text: str) -> list[str]:

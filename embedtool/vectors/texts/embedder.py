@@ -31,7 +31,7 @@ _HALF_FREQUENT, _STEEPNESS = 1e-4, 0.6  # the weight is (a / (a + frequency)) to
 _FITTED, _FEWEST_TO_WHITEN = 100_000, 1000  # the most frequent words
 _SPELLING, _LENGTHS, _SPELLING_ROWS = 0.7, (3, 4), 1 << 13  # its weight beside 1 for meaning; its n-grams
 _MOST_UNSEEN = 50_000  # words that are remembered with their vectors from subwords
-_TEXTS, _CHARACTERS = 128, 1 << 18  # at least so many in a batch
+_TEXTS, _CHARACTERS = 128, 1 << 20  # at least so many in a batch
 _AHEAD = 6  # words
 _MOST_THREADS = 4  # more would wait for the tokeniser
 
@@ -58,7 +58,7 @@ class Embedder:
         lowers = not self._tokenizer.keep_case or all(word == word.lower() for word in self._words)
         self._parts_of = Tokenizer(lang=self._tokenizer.lang, compounds=False)
         self._drops = lowers and not self._subwords
-        self._known = Known(self._words, lowers, not self._tokenizer.tokenized, self._drops)
+        self._known = Known(self._words, lowers, self._drops, self._tokenizer)
         self._chunks, self._unseen = Chunks(self._numbers), dict[str, int]()
         self._spelt, self._threads = np.zeros((0, dim), np.float32), min(usable_cores(), _MOST_THREADS)
 
@@ -85,17 +85,15 @@ class Embedder:
         """Rows of the vocabulary, and beyond them those of the words that are made of subwords."""
         index, found = self._index, []
         for token in self._tokenizer.tokens(f" {END} ".join([*chunks, ""]).replace("\ufeff", "")):
-            if token == END:
-                found.append(BREAK)
+            if (row := index.get(token)) is not None or not is_word(token):
+                found.append(BREAK if token == END else DROPPED if row is None else row)
                 continue
-            pieces = [token]
-            if token not in index and is_word(token):
-                if not self._drops:
-                    pieces = list(self._terms.cover(pieces))
-                elif (word := token.lower()) in index or word.replace("-", "").isalnum():
-                    pieces = [word] if word in index else word.split("-")
-                else:
-                    pieces = self._parts_of.words(token)
+            if not self._drops:
+                pieces = list(self._terms.cover([token]))
+            elif (word := token.lower()) in index or word.replace("-", "").isalnum():
+                pieces = [word] if word in index else word.split("-")
+            else:
+                pieces = self._parts_of.words(token)
             for piece in pieces:
                 if piece in index or not (self._subwords and is_word(piece)):
                     found.append(index.get(piece, DROPPED))

@@ -1,7 +1,7 @@
 """Text as rows of a fixed vocabulary.
 
-Compiled code settles each chunk between spaces that is a key, or a plain word with no key, once its brackets
-and stops are taken off. Only the others need the tokeniser. A key is known by a hash of 64 bits.
+Compiled code settles each chunk between spaces that is a key, or is made of plain words and numbers, once its
+brackets and stops are taken off. Only the others need the tokeniser. A key is known by a hash of 64 bits.
 """
 
 from collections.abc import Sequence
@@ -12,25 +12,31 @@ from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.simd import preload
 from embedtool.corpus.interner import as_words, hash_of
+from embedtool.corpus.languages import language_of
 from embedtool.corpus.tally import BREAK, DROPPED
+from embedtool.corpus.tokenizer import Tokenizer
 
 _OPEN = -3  # a chunk that was not settled
-_EDGE, _SPACE, _PLAIN = 1, 2, 4
+_EDGE, _SPACE, _PLAIN, _JOINT = 1, 2, 4, 8
+_HYPHEN, _APOSTROPHE, _S, _STOP, _COMMA, _ZERO, _NINE = b"-'s.,09"
 _CUT = "cannot"  # the one plain word that is two tokens
 _AHEAD = 16  # chunks
 
 
 class Known:
-    def __init__(self, words: Sequence[str], lowers: bool, strips: bool, drops: bool) -> None:
-        """It `lowers` capitals, `strips` signs from the edges, and `drops` plain words with no key."""
+    def __init__(self, words: Sequence[str], lowers: bool, drops: bool, tokenizer: Tokenizer) -> None:
+        """It `lowers` capitals, and `drops` plain words with no key."""
+        strips, language = not tokenizer.tokenized, language_of(tokenizer.lang)
+        splits = drops and strips and tokenizer.compounds and not (language.elided or language.detached)
         keys = [word.encode(errors="replace") for word in (*words, _CUT)]
         table = np.zeros((2 << len(keys).bit_length(), 2), np.int64)
         bounds, rows = np.cumsum([0, *map(len, keys)]), np.append(np.arange(len(words)), _OPEN)
         _fill(table, as_words(np.frombuffer(b"".join(keys), np.uint8)), bounds, rows)
         kinds = np.zeros(256, np.uint8)
-        kinds[list(b'"()[]{}.,;:!?')] = _EDGE * strips
+        kinds[list(b'"()[]{}.,;:!?%$')] = _EDGE * strips
         kinds[list(b"\0 \t\n\v\f\r")] = _SPACE
         kinds[[byte for byte in range(128) if chr(byte).isalnum()]] = _PLAIN * drops
+        kinds[[_HYPHEN, _APOSTROPHE]] = _JOINT * splits
         self._rules = table, kinds, 32 * lowers
 
     def scan(self, data: Array) -> tuple[Array, Array]:
@@ -56,6 +62,42 @@ def _fill(table: Array, words: Array, bounds: Array, rows: Array) -> None:
             table[slot, 0], table[slot, 1] = value, rows[key]
 
 
+@inlined
+def _row(table: Array, value: int, otherwise: int) -> int:
+    slot = _slot(table, value)
+    return int(table[slot, 1] if table[slot, 0] else otherwise)
+
+
+@inlined
+def _in_number(text: Array, at: int) -> bool:
+    return bool(_ZERO <= text[at - 1] <= _NINE and _ZERO <= text[at + 1] <= _NINE)
+
+
+@inlined
+def _add_parts(
+    text: Array, words: Array, table: Array, kinds: Array, start: int, end: int, ids: Array
+) -> int:
+    """Write the ids of a chunk with no key, such as 2,000-yard's. Their number, or 0 if it is left open."""
+    is_possessive = end - start > 2 and text[end - 2] == _APOSTROPHE and text[end - 1] == _S
+    last, first, count = end - 2 * (is_possessive and kinds[_APOSTROPHE] == _JOINT), start, 0
+    whole = _row(table, hash_of(words, start, last), DROPPED)
+    for at in range(start, last + 1):
+        if at == last or (text[at] == _HYPHEN and kinds[_HYPHEN] == _JOINT and not _in_number(text, at)):
+            ids[count] = _row(table, hash_of(words, first, at), DROPPED)
+            if first == at or ids[count] == _OPEN:
+                return 0
+            first, count = at + 1, count + 1
+        elif kinds[text[at]] != _PLAIN and not (
+            (text[at] == _STOP or text[at] == _COMMA) and kinds[_HYPHEN] == _JOINT and _in_number(text, at)
+        ):
+            return 0
+    if whole != DROPPED:
+        ids[0], count = whole, 1
+    if last < end:
+        ids[count], count = _row(table, hash_of(words, last, end), _OPEN), count + 1
+    return 0 if ids[count - 1] == _OPEN else count
+
+
 @kernel
 def _scan(data: Array, table: Array, kinds: Array, lowering: int) -> tuple[Array, Array]:
     lower, spaces, chunks = np.zeros(len(data) // 8 * 8 + 24, np.uint8), np.empty(len(data) + 1, np.int32), 0
@@ -72,22 +114,22 @@ def _scan(data: Array, table: Array, kinds: Array, lowering: int) -> tuple[Array
         while end > start and kinds[data[np.uint64(end - 1)]] == _EDGE:
             end -= 1
         cores[chunk, 0], cores[chunk, 1], cores[chunk, 2] = start, end, hash_of(words, start, end)
-    ids, rest, count, size = np.empty(4 * chunks + 1, np.int32), np.empty(len(data), np.uint8), 0, 0
+    ids, rest = np.empty(4 * chunks + len(data), np.int32), np.empty(len(data), np.uint8)
+    count = size = 0
     for chunk in range(chunks):
         preload(table, 2 * (cores[chunk + _AHEAD, 2] & (len(table) - 1)))
         first, last, start, end = spaces[chunk] + 1, spaces[chunk + 1], cores[chunk, 0], cores[chunk, 1]
-        slot, shared = _slot(table, cores[chunk, 2]), _PLAIN
-        row = table[slot, 1]
-        if not table[slot, 0] or start == end:
-            for at in range(start, end):
-                shared &= kinds[data[at]]
-            row = DROPPED if shared else _OPEN
-        if row == _OPEN:
-            for at in range(first, last):
-                rest[size], size = data[at], size + 1
-            rest[size], size, start, end = 10, size + 1, first, last
         ids[count], count = DROPPED, count + (start > first)
-        ids[count], count = row, count + (end > start)
+        ids[count], found = _row(table, cores[chunk, 2], _OPEN), int(end > start)
+        if found and ids[count] == _OPEN:
+            found = _add_parts(lower, words, table, kinds, start, end, ids[count:])
+            if not found:
+                # The sign that follows may belong to it, as in U.S. or l'.
+                end += end < last and (data[end] == _STOP or kinds[data[end - 1]] != _PLAIN)
+                for at in range(start, end):
+                    rest[size], size = data[at], size + 1
+                rest[size], size, ids[count], found = 10, size + 1, _OPEN, 1
+        count += found
         ids[count], count = DROPPED, count + (end < last)
         ids[count], count = BREAK, count + (data[last] == 0)
     return ids[:count], rest[:size]
