@@ -209,7 +209,9 @@ class _Builder:
         self.steps.do("export", [self.steps.version(stage), format], work, [self.vectors])
 
     def evaluate(self) -> Evaluation | None:
-        settings, scores = with_defaults(self.settings.eval, controls=True), self.scores
+        # A grown stage went on from its own result, and not from the start that a control is made of.
+        is_grown = bool(self.run.record("word2vec").get("updates"))
+        settings, scores = with_defaults(self.settings.eval, controls=not is_grown), self.scores
         store, suites = Store(settings.data_dir), list(self.settings.export.suite)
         at_hand = [name for name, suite in SUITES.items() if store.is_at_hand(suite)]
         if not suites and not self._is_english:
