@@ -44,7 +44,7 @@ def test_a_run_grows_in_its_own_space(cli, built):
     assert "lynx" in Vectors.load("embedtool-run/vectors.vec")
     assert "<bdi>lynx</bdi>" in Path("embedtool-run/report.html").read_text().partition("New words")[2]
     assert "syngcn-control" not in Path("embedtool-run/scores.json").read_text()
-    cli(UPDATE, "new.txt --controls")
+    cli(UPDATE, "new.txt", "--controls")
     assert "syngcn-control" in Path("embedtool-run/scores.json").read_text()
     assert cli("syngcn --parses --epochs 1 --json").json["sentences"] == Run().record("word2vec")["sentences"]
     assert "loses the text" in cli("build toy.txt -C 16 --epochs 1 --syngcn-epochs 1 --wordnet none").err
