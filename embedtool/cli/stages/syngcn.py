@@ -34,13 +34,21 @@ def configure(parser: Parser) -> None:
 
 
 def run(arguments: Arguments) -> Shown:
+    if not (arguments.distributed and launched_ranks() > 1):
+        return _run(arguments, leads=True)
+    signal.signal(signal.SIGTERM, _stopped)  # which torchrun sends to the others when a rank dies
+    try:
+        return _run(arguments, launched_leader())
+    finally:  # a rank that has noticed the death itself would else be stopped as it reports it
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+
+def _run(arguments: Arguments, leads: bool) -> Shown:
     parsing = settings_from(ParseSettings, arguments)
     train = partial(call, embedtool.train_syngcn, arguments, SynGCNSettings, parsing=parsing)
-    if arguments.distributed and launched_ranks() > 1:
-        signal.signal(signal.SIGTERM, _stopped)  # which torchrun sends to the others when a rank dies
-        if not launched_leader():
-            train()
-            return None, ""
+    if not leads:
+        train()
+        return None, ""
     from embedtool.graphs.parsing.folder import find_parses
     from embedtool.pipeline.parsing import parser_files, run_corpus
     from embedtool.pipeline.stages import source_files
