@@ -2,19 +2,18 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from embedtool.compute.arrays import Array, unit_rows
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.resources import usable_cores
-from embedtool.compute.simd import LANES, load, preload, store, sums, zeros
+from embedtool.compute.simd import LANES, load, preload, total, zeros
 
 _SCORES, _MOST_QUERIES = 1 << 20, 1024  # at a time, so that a block's scores stay in the cache
 _A_THREAD = 2_000_000  # numbers, below which starting one costs more than it saves
 _STRETCH, _AHEAD = 500_000, 2048  # numbers
-_EIGHT, _SKIPPED = 8, 64  # rows whose sums are taken together, and that are passed over together
+_SKIPPED = 64  # scores that are passed over together
 _cores = cache(usable_cores)
 
 
@@ -36,10 +35,7 @@ def _one_query(matrix: Array, query: Array) -> Array:
     """Threads take stretches as they come to them, so one that starts late holds nothing up."""
     cosines, padded = np.empty(len(matrix), np.float32), np.zeros((2, -(-len(query) // LANES) * LANES), "f4")
     padded[0, : len(query)], padded[1, : len(query)] = query, 1
-    end, step = (
-        max(len(matrix) - LANES, 0) // _EIGHT * _EIGHT,
-        (_STRETCH // len(query) // _EIGHT + 1) * _EIGHT,
-    )
+    end, step = max(len(matrix) - LANES, 0), _STRETCH // len(query) + 1
     starts, helpers = iter(range(0, end, step)), min(matrix.size // _A_THREAD, _cores() - 1)
 
     def work() -> None:
@@ -50,40 +46,26 @@ def _one_query(matrix: Array, query: Array) -> Array:
         for _ in range(helpers):
             pool.submit(work)
         work()
-        rest = np.concatenate([matrix[end:], np.zeros((LANES + _EIGHT, len(query)), np.float32)])
+        rest = np.pad(matrix[end:], ((0, LANES), (0, 0)))
         _cosines(rest, padded, 0, len(matrix) - end, cosines[end:])
     return cosines
 
 
-@inlined
-def _lanes(matrix: Array, padded: Array, row: int) -> tuple[Any, Any]:
+@kernel
+def _cosines(matrix: Array, padded: Array, start: int, end: int, found: Array) -> None:
     """A row's length comes with its product, in the one pass over memory.
 
     `padded` has the query and a mask of its columns, since the last load of a row reaches beyond it.
     """
     dim, width = matrix.shape[1], padded.shape[1]
-    products = squares = zeros()
-    for column in range(0, width, LANES):
-        preload(matrix, row * dim + column + _AHEAD)
-        values = load(matrix, row * dim + column) * load(padded, width + column)
-        products, squares = products + values * load(padded, column), squares + values * values
-    return products, squares
-
-
-@inlined
-def _four(matrix: Array, padded: Array, row: int) -> Any:
-    first, second = _lanes(matrix, padded, row), _lanes(matrix, padded, row + 1)
-    return first + second + _lanes(matrix, padded, row + 2) + _lanes(matrix, padded, row + 3)
-
-
-@kernel
-def _cosines(matrix: Array, padded: Array, start: int, end: int, found: Array) -> None:
-    totals, cosines = np.empty(2 * (end - start + _EIGHT), np.float32), found[start:end]
-    for row in range(start, end, _EIGHT):
-        store(totals, 2 * (row - start), sums(_four(matrix, padded, row) + _four(matrix, padded, row + 4)))
-    for row in range(len(cosines)):
-        product, square = totals[2 * row], totals[2 * row + 1]
-        cosines[row] = product / np.sqrt(square) if square > 0 else 0
+    for row in range(start, end):
+        products = squares = zeros()
+        for column in range(0, width, LANES):
+            preload(matrix, row * dim + column + _AHEAD)
+            values = load(matrix, row * dim + column) * load(padded, width + column)
+            products, squares = products + values * load(padded, column), squares + values * values
+        square = total(squares)
+        found[row] = total(products) / np.sqrt(square) if square > 0 else 0
 
 
 def _many(matrix: Array, queries: Array, count: int) -> tuple[Array, Array]:
