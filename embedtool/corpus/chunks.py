@@ -12,11 +12,16 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import kernel
 from embedtool.corpus.interner import Interner
-from embedtool.corpus.tally import BREAK
+from embedtool.corpus.tally import BREAK, END
 
 _MAX_CACHED_CHUNKS = 2_000_000
 _MAX_CACHED_CHARACTERS = 50_000_000
 _LF = np.frombuffer(b"\n", np.uint8)
+
+
+def as_text(chunks: list[str]) -> str:
+    """For the tokeniser to split in one call. END follows each chunk."""
+    return f" {END} ".join([*chunks, ""])
 
 
 class Chunks:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from embedtool.compute.arrays import Array
-from embedtool.corpus.chunks import Chunks
+from embedtool.corpus.chunks import Chunks, as_text
 from embedtool.corpus.phrases.joining import Phrases, count_phrases, join_spans, make_phrases
 from embedtool.corpus.spool import Spool
 from embedtool.corpus.tally import BREAK, DROPPED, END, SIGN, Tally
@@ -47,7 +47,7 @@ class EncodedCorpus:
 
 
 def _numbers(tally: Tally, tokenizer: Tokenizer, has_signs: bool, chunks: list[str]) -> Array:
-    text = f" {END} ".join([*chunks, ""])
+    text = as_text(chunks)
     if has_signs:
         return tally.numbers(
             [each if each == END or is_word(each) else SIGN for each in tokenizer.tokens(text)]

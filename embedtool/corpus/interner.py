@@ -70,13 +70,20 @@ def _same(first: Array, start: int, end: int, second: Array, other: int, other_e
     return is_same
 
 
+@inlined
+def slot_of(table: Array, value: int, stops_at: int) -> int:
+    """The first slot for a hash that is empty, or that holds `stops_at`."""
+    slot = value & (len(table) - 1)
+    while table[slot, 0] != stops_at and table[slot, 0]:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
 @kernel
 def _doubled(table: Array) -> Array:
     larger = np.zeros((2 * len(table), 2), np.int64)
     for old in np.flatnonzero(table[:, 0]):
-        slot = table[old, 0] & (len(larger) - 1)
-        while larger[slot, 0]:
-            slot = (slot + 1) & (len(larger) - 1)
+        slot = slot_of(larger, table[old, 0], 0)  # two long strings may have one hash
         larger[slot, 0], larger[slot, 1] = table[old, 0], table[old, 1]
     return larger
 

@@ -17,6 +17,7 @@ from embedtool.corpus.spool import Spool
 BREAK = -1  # in an array of ids, the end of a sentence or paragraph
 DROPPED = -2  # a word that is not in the vocabulary, or a sign
 SIGN, END = "", "\0"  # among words, these stand for DROPPED and BREAK
+_MARKS = {SIGN: DROPPED, END: BREAK}
 PAGE_WORDS = 1_000_000
 _PAGE_CHARACTERS = 50_000_000
 
@@ -33,7 +34,7 @@ class Tally:
         self._start_page()
 
     def _start_page(self) -> None:
-        self._numbers, self._characters = defaultdict(count().__next__, {SIGN: DROPPED, END: BREAK}), 0
+        self._numbers, self._characters = defaultdict(count().__next__, _MARKS), 0
 
     def numbers(self, words: list[str]) -> Array:
         """Ids for `append` that hold until the page is turned."""
@@ -47,10 +48,10 @@ class Tally:
 
     @property
     def is_full(self) -> bool:
-        return len(self._numbers) - 2 >= PAGE_WORDS or self._characters >= _PAGE_CHARACTERS
+        return len(self._numbers) - len(_MARKS) >= PAGE_WORDS or self._characters >= _PAGE_CHARACTERS
 
     def turn_page(self) -> None:
-        self._text.append(np.frombuffer("\0".join([*self._numbers, ""][2:]).encode(), np.uint8))
+        self._text.append(np.frombuffer("\0".join([*self._numbers, ""][len(_MARKS) :]).encode(), np.uint8))
         self._bounds.append((self._ids.size, self._text.size))
         self._start_page()
 
@@ -58,7 +59,7 @@ class Tally:
         for words, blocks in self._stored():
             counts = np.zeros(len(words), np.int64)
             for block in blocks:
-                counts += np.bincount(block + 2, minlength=len(words) + 2)[2:]
+                counts += np.bincount(block - DROPPED, minlength=len(words) - DROPPED)[-DROPPED:]
             yield Page(words, counts)
 
     def renumbered(self, rows: Mapping[str, int]) -> Iterator[Array]:

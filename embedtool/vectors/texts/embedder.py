@@ -16,7 +16,7 @@ from embedtool.compute.jit import kernel
 from embedtool.compute.resources import usable_cores
 from embedtool.compute.simd import WIDE, preload
 from embedtool.compute.workers import threaded_map
-from embedtool.corpus.chunks import Chunks
+from embedtool.corpus.chunks import Chunks, as_text
 from embedtool.corpus.markup import without_markup
 from embedtool.corpus.phrases.joining import Phrases, longest_token, make_phrases
 from embedtool.corpus.phrases.terms import spellings
@@ -84,7 +84,7 @@ class Embedder:
     def _numbers(self, chunks: list[str]) -> Array:
         """Rows of the vocabulary, and beyond them those of the words that are made of subwords."""
         index, found = self._index, []
-        for token in self._tokenizer.tokens(f" {END} ".join([*chunks, ""]).replace("\ufeff", "")):
+        for token in self._tokenizer.tokens(as_text(chunks).replace("\ufeff", "")):
             if (row := index.get(token)) is not None or not is_word(token):
                 found.append(BREAK if token == END else DROPPED if row is None else row)
                 continue

@@ -11,13 +11,13 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.simd import preload
-from embedtool.corpus.interner import as_words, hash_of
+from embedtool.corpus.interner import as_words, hash_of, slot_of
 from embedtool.corpus.languages import language_of
 from embedtool.corpus.tally import BREAK, DROPPED
 from embedtool.corpus.tokenizer import Tokenizer
 
 _OPEN = -3  # a chunk that was not settled
-_EDGE, _SPACE, _PLAIN, _JOINT = 1, 2, 4, 8
+_EDGE, _SPACE, _PLAIN = 1, 2, 3
 _HYPHEN, _APOSTROPHE, _S, _STOP, _COMMA, _ZERO, _NINE = b"-'s.,09"
 _CUT = "cannot"  # the one plain word that is two tokens
 _AHEAD = 16  # chunks
@@ -36,35 +36,25 @@ class Known:
         kinds[list(b'"()[]{}.,;:!?%$')] = _EDGE * strips
         kinds[list(b"\0 \t\n\v\f\r")] = _SPACE
         kinds[[byte for byte in range(128) if chr(byte).isalnum()]] = _PLAIN * drops
-        kinds[[_HYPHEN, _APOSTROPHE]] = _JOINT * splits
-        self._rules = table, kinds, 32 * lowers
+        self._rules = table, kinds, 32 * lowers, splits
 
     def scan(self, data: Array) -> tuple[Array, Array]:
         """The ids of UTF-8 texts that each end in NUL, and the chunks that are left open, one a line."""
         return _scan(data, *self._rules)
 
 
-@inlined
-def _slot(table: Array, value: int) -> int:
-    """That of the hash, or the empty one where it would go."""
-    slot = value & (len(table) - 1)
-    while table[slot, 0] != value and table[slot, 0]:
-        slot = (slot + 1) & (len(table) - 1)
-    return slot
-
-
 @kernel
 def _fill(table: Array, words: Array, bounds: Array, rows: Array) -> None:
     for key in range(len(rows)):
         value = hash_of(words, bounds[key], bounds[key + 1])
-        slot = _slot(table, value)
+        slot = slot_of(table, value, value)
         if not table[slot, 0]:
             table[slot, 0], table[slot, 1] = value, rows[key]
 
 
 @inlined
 def _row(table: Array, value: int, otherwise: int) -> int:
-    slot = _slot(table, value)
+    slot = slot_of(table, value, value)
     return int(table[slot, 1] if table[slot, 0] else otherwise)
 
 
@@ -75,20 +65,20 @@ def _in_number(text: Array, at: int) -> bool:
 
 @inlined
 def _add_parts(
-    text: Array, words: Array, table: Array, kinds: Array, start: int, end: int, ids: Array
+    text: Array, words: Array, table: Array, kinds: Array, splits: bool, start: int, end: int, ids: Array
 ) -> int:
     """Write the ids of a chunk with no key, such as 2,000-yard's. Their number, or 0 if it is left open."""
     is_possessive = end - start > 2 and text[end - 2] == _APOSTROPHE and text[end - 1] == _S
-    last, first, count = end - 2 * (is_possessive and kinds[_APOSTROPHE] == _JOINT), start, 0
+    last, first, count = end - 2 * (is_possessive and splits), start, 0
     whole = _row(table, hash_of(words, start, last), DROPPED)
     for at in range(start, last + 1):
-        if at == last or (text[at] == _HYPHEN and kinds[_HYPHEN] == _JOINT and not _in_number(text, at)):
+        if at == last or (text[at] == _HYPHEN and splits and not _in_number(text, at)):
             ids[count] = _row(table, hash_of(words, first, at), DROPPED)
             if first == at or ids[count] == _OPEN:
                 return 0
             first, count = at + 1, count + 1
         elif kinds[text[at]] != _PLAIN and not (
-            (text[at] == _STOP or text[at] == _COMMA) and kinds[_HYPHEN] == _JOINT and _in_number(text, at)
+            (text[at] == _STOP or text[at] == _COMMA) and splits and _in_number(text, at)
         ):
             return 0
     if whole != DROPPED:
@@ -99,7 +89,7 @@ def _add_parts(
 
 
 @kernel
-def _scan(data: Array, table: Array, kinds: Array, lowering: int) -> tuple[Array, Array]:
+def _scan(data: Array, table: Array, kinds: Array, lowering: int, splits: bool) -> tuple[Array, Array]:
     lower, spaces, chunks = np.zeros(len(data) // 8 * 8 + 24, np.uint8), np.empty(len(data) + 1, np.int32), 0
     for at in range(len(data)):
         lower[at] = data[at] + (lowering if 65 <= data[at] <= 90 else 0)
@@ -122,7 +112,7 @@ def _scan(data: Array, table: Array, kinds: Array, lowering: int) -> tuple[Array
         ids[count], count = DROPPED, count + (start > first)
         ids[count], found = _row(table, cores[chunk, 2], _OPEN), int(end > start)
         if found and ids[count] == _OPEN:
-            found = _add_parts(lower, words, table, kinds, start, end, ids[count:])
+            found = _add_parts(lower, words, table, kinds, splits, start, end, ids[count:])
             if not found:
                 # The sign that follows may belong to it, as in U.S. or l'.
                 end += end < last and (data[end] == _STOP or kinds[data[end - 1]] != _PLAIN)
