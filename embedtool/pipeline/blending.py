@@ -137,7 +137,7 @@ def _encoded(
     """`text` is the record of the word2vec stage whose corpus gives the contexts."""
 
     def read_corpus() -> EncodedCorpus | None:
-        if not run or not (files := files_at_hand(text.get("inputs", []))):
+        if not run or not (files := files_at_hand(text.get("inputs", []), run)):
             log.info("The corpus is not at hand, so each word is encoded alone.")
             return None
         reading = replace(Word2VecSettings(**text["settings"]), phrases=False)

@@ -95,10 +95,11 @@ def _updates(run: Run) -> list[dict[str, Any]]:
     return list(run.record("word2vec").get("updates", ())) if "word2vec" in run.stages() else []
 
 
-def files_at_hand(inputs: list[dict[str, Any]]) -> list[Path]:
-    """Those of a record's input files that are still there."""
-    paths = [Path(each["path"]) for each in inputs]
-    return find_corpus(found) if (found := [path for path in paths if path.exists()]) else []
+def files_at_hand(inputs: list[dict[str, Any]], run: Run) -> list[Path]:
+    """Those of a record's input files that are still there, or else the parses that moved with the run."""
+    if found := [path for each in inputs if (path := Path(each["path"])).exists()]:
+        return find_corpus(found)
+    return find_parses(run.path / PARSES) if read_record(run.path / PARSES) else []
 
 
 def run_corpus(run: PathLike) -> list[str]:

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -146,6 +148,17 @@ def test_encoding_uses_the_corpus_resumes_and_is_kept(cli, trained, bert, monkey
     (trained / Run().record("blend")["file"]).unlink()
     cli("blend bert")
     np.testing.assert_allclose(Run().vectors("blend").matrix, first.matrix, atol=1e-3)
+
+
+def test_a_moved_run_still_gives_its_sentences_to_the_encoder(cli, text, bert):
+    cli("parse toy.txt --run first")
+    cli("word2vec first/parses -C 8 --epochs 1 --run first")
+    shutil.copytree("first", "second")
+    cli("blend bert --run first")
+    expected = Run("first").vectors("blend").matrix
+    shutil.rmtree("first")
+    assert "encoded alone" not in cli("blend bert --run second").err
+    np.testing.assert_allclose(Run("second").vectors("blend").matrix, expected, atol=1e-5)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
