@@ -35,12 +35,15 @@ class _Batch(NamedTuple):
 
 
 class SemGCN:
-    """`start` has a unit row a node, and stays frozen. A copy of it is the layer's trained input."""
+    """`start` has a unit row a word, and stays frozen. A copy of the graph's is the layer's trained input."""
 
     def __init__(self, start: Array, graph: Neighbours, settings: SemGCNSettings) -> None:
         self.graph, self.settings, self.device = graph, settings, torch_device(settings.device)
         self.random = np.random.default_rng(settings.seed)
-        self.start = torch.as_tensor(start, device=self.device)
+        self.start = torch.as_tensor(start[graph.rows], device=self.device)
+        # A pair is drawn together only by contrast, for which a tiny graph has too few words of its own.
+        outside = np.delete(np.arange(len(start)), graph.rows)[: max(_NEGATIVES - graph.size, 0)]
+        self.bystanders = torch.as_tensor(start[outside], device=self.device)
         self.inputs = Table(self.start.clone())
         types = 1 if settings.shared_weights else len(EDGE_TYPES)
         self.layer = GatedLayer(start.shape[1], types, gates=settings.gates).to(self.device)
@@ -81,7 +84,9 @@ class SemGCN:
         words, partners, _, _ = batch.nodes.split(sizes)
         others = partners[:_NEGATIVES]
         is_related = (words[:, None] == others) | (partners[:, None] == others)
-        attraction = (batch.certainty * _contrast(own, close, close[:_NEGATIVES], is_related)).sum()
+        negatives = torch.cat([close[:_NEGATIVES], self.bystanders])
+        is_related = functional.pad(is_related, (0, len(self.bystanders)))
+        attraction = (batch.certainty * _contrast(own, close, negatives, is_related)).sum()
         repulsion = (first * second).sum(1).relu().sum()
         drift = (1 - (own * self.start[words]).sum(1)).sum()
         total: Tensor = attraction + self.settings.anchor * (_REPULSION * repulsion + drift)

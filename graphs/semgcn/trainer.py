@@ -57,7 +57,7 @@ def _train(
     neighbours = Neighbours(graph, support.gates if support else None, settings)
     rows = neighbours.rows
     with torch_scope(settings.seed, settings.threads, settings.device):
-        model = SemGCN(start[rows], neighbours, settings)
+        model = SemGCN(start, neighbours, settings)
         history: dict[str, list[float]] = {"losses": []}
         epochs = checkpoint.epochs(range(settings.epochs), model.state, history, model.random)
         for epoch in checkpoint.shown("SemGCN", epochs, settings.epochs, len(rows)):

@@ -126,6 +126,6 @@ def test_build_joins_an_ontologys_terms_and_says_what_it_found(cli):
     shown = cli("build toy.txt -C 16 --ontology a.obo --wordnet none --sample 0 --suite simlex").err
     assert "2 of its 3 terms have a vector, and 2 edges" in shown
     before, after = (Run("embedtool-run").vectors(stage) for stage in ("syngcn", "semgcn"))
-    assert after.cosine("wild_cat", "hot_tea") > before.cosine("wild_cat", "hot_tea") + 0.01
+    assert after.cosine("wild_cat", "hot_tea") > before.cosine("wild_cat", "hot_tea") + 0.1
     cli("word2vec toy.txt --terms a.obo --run other --epochs 1")
     assert "wild_cat" in Run("other").vectors("word2vec")
