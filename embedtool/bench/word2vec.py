@@ -57,7 +57,7 @@ def _time_ours(corpus: Path, output: Path, settings: Word2VecSettings) -> Figure
         *flags(replace(settings, encoding="utf-8")),
     )
     # Each product is done once forwards and twice backwards.
-    operations = 6 * settings.dim * (1 + settings.negative) * printed["predictions"]
+    operations = 6 * settings.dim * printed["products"]
     seconds, threads = printed["train_seconds"], thread_count(settings.threads)
     return {"train_seconds": seconds, **process, **arithmetic(operations, seconds, threads)}
 

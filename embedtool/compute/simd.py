@@ -134,16 +134,16 @@ def _sums(typing: Any, vectors: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         parts = cgutils.unpack_tuple(builder, arguments[0])
-        width = group = vectors.dtype.lanes  # each sum is still spread over `group` lanes
-        while len(parts) > 1:
+        width, bit = vectors.dtype.lanes, 1
+        while len(parts) > 1:  # near lanes are added first, since shuffles between far ones are slow
             pairs = list(zip(parts[::2], parts[1::2], strict=True))
-            if group == 1:
+            if bit == width:
                 parts, width = [_shuffle(builder, *pair, range(2 * width)) for pair in pairs], 2 * width
-                continue
-            group //= 2
-            low = [lane for lane in range(2 * width) if not lane & group]
-            high = [lane + group for lane in low]
-            parts = [builder.fadd(_shuffle(builder, *p, low), _shuffle(builder, *p, high)) for p in pairs]
+            else:
+                own = [lane + width * bool(lane & bit) for lane in range(width)]
+                near = [lane ^ bit for lane in own]
+                parts = [builder.fadd(_shuffle(builder, *p, own), _shuffle(builder, *p, near)) for p in pairs]
+            bit *= 2
         return parts[0]
 
     return Floats(WIDE)(vectors), generate
@@ -225,6 +225,12 @@ _times_power_of_two = _lanewise(_scale_bits)
 
 _ROUNDER = 1.5 * 2**23  # adding it leaves the nearest integer in a float's low bits
 _LN_2 = math.log(2)
+
+
+@inlined
+def sign_of(x: Any) -> Any:
+    """1 for a positive lane, and else -1."""
+    return _one_if_positive(x, -1.0)
 
 
 @inlined

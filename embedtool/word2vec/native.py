@@ -21,12 +21,12 @@ from embedtool.runs.checkpoint import ArrayState, Checkpoint
 from embedtool.runs.folder import Trained
 from embedtool.settings.stages import Word2VecSettings
 from embedtool.vectors import Vectors
-from embedtool.word2vec.cbow import train_cbow
+from embedtool.word2vec import cbow, skipgram
 from embedtool.word2vec.ngrams import compose, make_pieces
-from embedtool.word2vec.skipgram import train_skipgram
 from embedtool.word2vec.softmax import train_softmax
 from embedtool.word2vec.start import copy_start
-from embedtool.word2vec.windows import BLOCK, SPARE_ROWS, make_windows, sets_for
+from embedtool.word2vec.step import HELD
+from embedtool.word2vec.windows import SPARE_ROWS, make_windows
 
 _SPAN_TOKENS = 2_000  # the unit that is shuffled
 _SPANS_HELD = 1_000
@@ -52,12 +52,13 @@ class _Trainer:
         self.corpus, self.settings = corpus, settings
         self.threads = thread_count(settings.threads)
         self.size = size = len(corpus.words)
-        dim = settings.dim
+        dim, self.is_cbow = settings.dim, settings.architecture == "cbow"
         self.keep = keep_thresholds(corpus.counts, settings.sample)
+        trained = corpus.counts * (self.keep / 2**32)
+        self.plan = skipgram.make_plan(settings, trained)
         self.pieces, ngrams, self.spare_rows = None, 0, SPARE_ROWS
         if settings.has_ngrams:
-            trained = corpus.counts * (self.keep / 2**32)
-            slots = 2 * settings.window + (BLOCK if settings.architecture == "cbow" else 1)
+            slots = 2 * settings.window + cbow.BLOCK if self.is_cbow else HELD
             self.pieces, ngrams = make_pieces(corpus.words, trained, 2 * size, slots)
             self.spare_rows += 2 * self.pieces.slots
         self.first_spare = 2 * size + ngrams
@@ -78,41 +79,42 @@ class _Trainer:
         # Small jobs keep the rate's fall smooth on a small corpus, and Ctrl-C prompt with the softmax.
         step = 1 if settings.loss == "softmax" else int(np.clip(len(spans) // 100, 1, most))
         self.schedule = Schedule(spans, len(corpus.ids), step, settings.seed)
-        self.history: dict[str, Any] = {"losses": [], "predictions": 0}
+        self.history: dict[str, Any] = {"losses": [], "predictions": 0, "products": 0}
 
-    def _work(self, job: Job, rate: float) -> tuple[float, int]:
-        settings, cbow = self.settings, self.settings.architecture == "cbow"
+    def _work(self, job: Job, rate: float) -> tuple[float, int, int]:
+        """The summed loss, the predictions and the dot products."""
+        settings, thread = self.settings, thread_number()
         windows = make_windows(
             *self.corpus.joined(job.spans, job.seed + 2), self.keep, settings.window, job.seed
         )
         let_go(self.corpus.ids)
         if settings.loss == "softmax":
-            return train_softmax(self.weights, self.size, windows, cbow, rate)
-        count = sets_for(len(windows[0])) * settings.negative
-        negatives = self.negatives.draw(count, job.seed + 1, thread_number()).reshape(-1, settings.negative)
-        spare_row = self.first_spare + self.spare_rows * thread_number()
-        return (train_cbow if cbow else train_skipgram)(
-            self.weights,
-            self.size,
-            settings.dim,
-            spare_row,
-            windows,
-            negatives,
-            settings.window,
-            rate,
-            self.pieces,
-        )
+            loss, predictions = train_softmax(self.weights, self.size, windows, self.is_cbow, rate)
+            return loss, predictions, len(windows.words) * self.size
+
+        def drawn(sets: int, each: int) -> Array:
+            return self.negatives.draw(sets * each, job.seed + 1, thread).reshape(sets, each)
+
+        rows = self.weights, self.size, settings.dim, self.first_spare + self.spare_rows * thread
+        if self.is_cbow:
+            negatives = drawn(cbow.sets_for(len(windows.words)), settings.negative)
+            return cbow.train_cbow(*rows, windows, negatives, settings.window, rate, self.pieces)
+        negatives = drawn(skipgram.sets_for(len(windows.words)), self.plan.drawn)
+        return skipgram.train_skipgram(*rows, windows, negatives, self.plan, rate, self.pieces)
 
     def epoch(self, epoch: int, checkpoint: Checkpoint) -> None:
         """Train, and record the mean loss of a prediction."""
         settings, tokens = self.settings, self.corpus.tokens
 
-        def work(job: Job) -> tuple[float, int, int]:
+        def work(job: Job) -> tuple[float, int, int, int]:
             rate = settings.learning_rate * max(1 - (epoch + job.done) / settings.epochs, _FINAL_RATE)
             return *self._work(job, rate), round(np.diff(job.spans).sum() * tokens / len(self.corpus.ids))
 
         def train(part: int) -> Iterator[tuple[float, int, int]]:
-            return threaded_map(work, self.schedule.jobs(epoch + 1, part), self.threads)
+            jobs = self.schedule.jobs(epoch + 1, part)
+            for loss, predictions, products, words in threaded_map(work, jobs, self.threads):
+                self.history["products"] += products
+                yield loss, predictions, words
 
         loss, predictions = checkpoint.train_epoch(self.schedule.parts, train)
         self.history["losses"].append(loss)

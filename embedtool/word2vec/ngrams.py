@@ -1,8 +1,8 @@
 """Training character n-grams at a fraction of fastText's cost.
 
 A word's input is the mean of its own row and its n-grams' rows. fastText sums and updates those some
-twenty rows for each pair of words. Here the mean is made once, in a ring of spare rows, when the word enters
-the window. It is trained there, and each of its rows gets the whole change when it leaves.
+twenty rows for each pair of words. Here the mean is made once, in a ring of spare rows, just before the
+word is needed. It is trained there, and each of its rows gets the whole change when it leaves.
 N-grams that occur in the very same words would get the same changes, so they are one row that counts for all.
 The most frequent take only a sample of their changes, which spares threads from fighting over them.
 """
@@ -24,6 +24,7 @@ _load_long, _load_short, _load_line = map(loader, (_LONG, _SHORT, WIDE))
 
 _MOST_UPDATES = 1e-3  # of an n-gram's row, as a share of all the windows
 _DRAWS = 64
+_AHEAD = 6  # words
 
 
 class Pieces(NamedTuple):
@@ -92,7 +93,11 @@ def _word_at(words: Array, position: int) -> int:
 def slide(weights: Array, pieces: Pieces, words: Array, ring: int, first: int, end: int) -> int:
     """Let the words from `first` to `end` enter, each in place of an earlier one. Gives the next to enter."""
     for at in range(first, end):
-        old, new, upcoming = _word_at(words, at - pieces.slots), _word_at(words, at), _word_at(words, at + 1)
+        old, new, upcoming = (
+            _word_at(words, at - pieces.slots),
+            _word_at(words, at),
+            _word_at(words, at + _AHEAD),
+        )
         slot = ring + 2 * weights.shape[1] * (at % pieces.slots)
         _make_swap(weights, pieces, _Swap(old, new, upcoming, slot, pieces.cuts[at % _DRAWS]))
     return max(first, end)

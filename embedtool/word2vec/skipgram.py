@@ -1,24 +1,67 @@
-"""Skip-gram with negative sampling over a stretch of the corpus."""
+"""Skip-gram with negative sampling over a stretch of the corpus, a run of six neighbouring words at a time.
+
+The words of a run have nearly the same contexts, and share their negatives. So one step trains them all.
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from embedtool.compute.arrays import Array
-from embedtool.compute.jit import kernel
-from embedtool.compute.simd import LANES, WIDE, load_wide, store
+from embedtool.compute.jit import inlined, kernel
+from embedtool.compute.simd import LANES, loader, store, total
+from embedtool.settings.stages import Word2VecSettings
 from embedtool.word2vec.ngrams import Pieces, slide
-from embedtool.word2vec.step import HALF, NEGATIVES, SIGNS, negative_step, pattern
-from embedtool.word2vec.windows import (
-    BLOCK,
-    SETS,
-    SPARE_ROWS,
-    drain,
-    find_context,
-    input_places,
-    negative_rows,
-    six_outputs,
+from embedtool.word2vec.step import HALF, HELD, negative_step
+from embedtool.word2vec.windows import SHARERS, SPARE_ROWS, Windows, input_places
+
+# These hold at the usual rate. A higher one is noisier, and gets more negatives, more steps and evener paces.
+_USUAL_RATE, _USUAL_EPOCHS = 0.025, 5
+_SERVED = 3  # of a word's contexts, by one negative
+_MOST_PAIRS = 50  # of a word in one step, counting negatives. More would overshoot
+_PACE_POWER, _SLOWEST, _FASTEST = 0.25, 0.3, 3
+_load_half = loader(HALF)
+_BETWEEN = np.array(
+    [[[a <= i < b for i in range(HALF)] for b in range(HALF)] for a in range(HALF)], np.float32
 )
 
-_AHEAD = 2  # how many windows ahead to prefetch
+
+class Plan(NamedTuple):
+    negative: int  # for each context
+    drawn: int  # the negatives in a set, which stand for all those
+    steps: int  # that a run's rows are dealt into
+    nearness: Array  # the weight of a context, by its place from `window` before a run, for each word of it
+    paces: Array  # each word's rate, as a multiple of the usual
+
+
+def make_plan(settings: Word2VecSettings, trained: Array) -> Plan:
+    """`trained` is how often each word is.
+
+    Two words d apart are a pair with the chance (window + 1 - d) / window. A run takes in the contexts
+    within one drawn reach of its ends, so a pair's weight is its chance over that of being taken in.
+    """
+    window, negative = settings.window, settings.negative
+    places = np.arange(-window, HELD + window)[:, None]
+    distances, beyond = abs(places - np.arange(HALF)), np.maximum(-places, places + 1 - HELD).clip(1)
+    nearness = (window + 1 - distances).clip(0) / (window + 1 - beyond) * (distances > 0)
+    excess = max(settings.learning_rate / _USUAL_RATE, 1)
+    drawn = math.ceil(negative * (window + 1) / max(_SERVED / excess**2, 1))
+    steps = min(math.ceil((1 + negative) * (window + 1) * excess / _MOST_PAIRS), drawn)
+    logs = np.log(np.maximum(trained, 1))
+    paces = np.exp(_PACE_POWER * (np.average(logs, weights=np.exp(logs)) - logs))
+    paces = paces.clip(_SLOWEST, max(_FASTEST / excess / max(settings.epochs / _USUAL_EPOCHS, 1), 1))
+    return Plan(negative, drawn, steps, nearness.astype(np.float32), paces.astype(np.float32))
+
+
+def sets_for(words: int) -> int:
+    return words // (HELD * SHARERS) + 2  # the last set is only prefetched
+
+
+@inlined
+def _six(values: Array, first: int) -> tuple[int, ...]:
+    at = values[first:]
+    return at[0], at[1], at[2], at[3], at[4], at[5]
 
 
 @kernel
@@ -27,40 +70,54 @@ def train_skipgram(
     size: int,
     dim: int,
     spare_row: int,
-    windows: tuple[Array, Array, Array],
+    windows: Windows,
     negatives: Array,
-    window: int,
+    plan: Plan,
     rate: float,
     pieces: Pieces | None,
-) -> tuple[float, int]:
-    """The summed loss and the number of predictions. `negatives` has `sets_for` the windows."""
-    words, starts, ends = windows
-    stride, width, last = weights.shape[1], -(-dim // LANES) * LANES, len(words) - 1
+) -> tuple[float, int, int]:
+    """The summed loss, the number of predictions that it stands for, and that of the dot products.
+
+    The loss is judged by each set's first run, since the later ones find its negatives already pushed away.
+    """
+    words, reaches, starts, ends = windows
+    stride, width, window = weights.shape[1], -(-dim // LANES) * LANES, (len(plan.nearness) - HELD) // 2
     spare, ring = spare_row * stride, (spare_row + SPARE_ROWS) * stride
-    rows = negative_rows(negatives, size, stride, spare)
-    places = input_places(words, stride, ring, 0 if pieces is None else pieces.slots)
-    context, steps = np.empty(2 * window + 1, np.int64), np.empty((2 * window + 2) * HALF, np.float32)
-    loss, lanes, predictions, entered = 0.0, np.zeros(WIDE, np.float32), 0, 0
-    for centre in range(len(words)):
+    beyond = np.full(2 * HELD + window, spare)
+    places = np.append(input_places(words, stride, ring, 0 if pieces is None else pieces.slots), beyond)
+    outputs, others = np.append((size + words) * stride, beyond), (size + negatives) * stride
+    paces = np.append(plan.paces[words], np.zeros(HELD, np.float32))
+    most = len(plan.nearness) + plan.drawn + 2
+    rows = np.empty(most, np.int64)
+    shares, steps = np.zeros(most * HALF, np.float32), np.empty(most * HALF, np.float32)
+    loss, judged, predictions, products, entered = 0.0, 0.0, 0.0, 0, 0
+    for run, first in enumerate(range(0, len(words), HELD)):
         if pieces is not None:
-            entered = slide(weights, pieces, words, ring, entered, ends[centre])
-        if centre % BLOCK == 0:
-            loss += drain(lanes)
-        count = find_context(places, starts[centre], centre, ends[centre], context)
-        word, number = (size + words[centre]) * stride, centre // BLOCK * SETS + centre % SETS
-        for step in range(rows.shape[1] if count else 0):
-            outputs = six_outputs(spare if step else word, rows, number, step)
-            upcoming = (
-                words[min(centre + window + _AHEAD, last)] * stride,
-                (size + words[min(centre + _AHEAD, last)]) * stride,
-                rows[number + SETS, step, min(centre % BLOCK // SETS, NEGATIVES - 1)],
-            )
-            sign = pattern(outputs[1:], word, spare, step == 0)
-            more = negative_step(
-                weights, width, context, count, None, outputs, SIGNS, sign, rate, steps, upcoming
-            )
-            store(lanes, 0, load_wide(lanes, 0) + more)
-        predictions += count
+            entered = slide(weights, pieces, words, ring, entered, first + HELD)
+        length, number = min(HELD, len(words) - first), run // SHARERS
+        low = max(starts[first], first - reaches[first])
+        high = min(ends[first + length - 1], first + HELD + reaches[first])
+        upcoming = (
+            _six(places, first + HELD)
+            + _six(outputs, first + HELD + window)
+            + (others[number + 1, 2 * run % plan.drawn], others[number + 1, (2 * run + 1) % plan.drawn])
+        )
+        for step in range(plan.steps):
+            count, weight = 0, _load_half(_BETWEEN, 0)
+            for at in range(low + step, high, plan.steps):
+                mask = _BETWEEN[max(starts[at] - first, 0), min(ends[at] - first, HELD)]
+                share = _load_half(plan.nearness[at - first + window], 0) * _load_half(mask, 0)
+                store(shares, count * HALF, 0 - share)
+                rows[count], count, weight = outputs[at], count + 1, weight + share
+            own = others[number, step :: plan.steps]
+            for row in own:
+                store(shares, count * HALF, weight * (plan.negative / len(own)))
+                rows[count], count = row, count + 1
+            held, pace = _six(places, first), _six(paces, first)
+            more = negative_step(weights, width, rows, count, None, held, shares, rate, pace, steps, upcoming)
+            if run % SHARERS == 0:
+                loss, judged = loss + total(more), judged + total(weight)
+            predictions, products = predictions + total(weight), products + count * length
     if pieces is not None:
         slide(weights, pieces, words, ring, entered, len(words) + pieces.slots)
-    return loss + drain(lanes), predictions
+    return loss * predictions / judged if judged else 0.0, round(predictions), products

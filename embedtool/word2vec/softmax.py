@@ -4,6 +4,7 @@ import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import kernel
+from embedtool.word2vec.windows import Windows, window_of
 
 
 @kernel
@@ -38,14 +39,12 @@ def softmax_step(hidden: Array, outputs: Array, targets: Array, rate: float) -> 
 
 
 @kernel
-def train_softmax(
-    weights: Array, size: int, windows: tuple[Array, Array, Array], cbow: bool, rate: float
-) -> tuple[float, int]:
+def train_softmax(weights: Array, size: int, windows: Windows, cbow: bool, rate: float) -> tuple[float, int]:
     """The summed loss and the number of predictions."""
-    words, starts, ends = windows
-    loss, predictions = 0.0, 0
+    words, loss, predictions = windows.words, 0.0, 0
     for centre in range(len(words)):
-        context = np.concatenate((words[starts[centre] : centre], words[centre + 1 : ends[centre]]))
+        start, end = window_of(windows, centre)
+        context = np.concatenate((words[start:centre], words[centre + 1 : end]))
         if len(context) == 0:
             continue
         word = words[centre : centre + 1]
