@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from scipy.special import expit
-from threadpoolctl import threadpool_limits
 
 from embedtool.compute.resources import check_memory
 from embedtool.compute.workers import thread_count, thread_pool
@@ -30,11 +29,8 @@ def _open_engine(scope: ExitStack, weights: Weights, types: int, settings: SynGC
     what = f"The weights of {types:,} edge types of {dim} dimensions"
     check_memory(4 * copies * types * dim**2, what, "Use fewer dimensions, or --shared-weights.")
     if settings.is_fused:
-        import scipy.linalg  # noqa: F401  (numba's BLAS must be loaded before it can be limited)
-
         from embedtool.graphs.syngcn.fused.engine import FusedEngine
 
-        scope.enter_context(threadpool_limits(1))
         return FusedEngine(weights, types, settings)
     from embedtool.graphs.syngcn.model import TorchEngine
     from embedtool.neural.devices import torch_scope

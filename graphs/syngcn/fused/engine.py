@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedtool.compute.arrays import Array
-from embedtool.compute.simd import LANES, aligned_rows
+from embedtool.compute.simd import LANES, WIDE, aligned_rows
 from embedtool.graphs.syngcn.batches import Batch
 from embedtool.graphs.syngcn.fused import kernels
 from embedtool.graphs.syngcn.fused.softmax import sampled_softmax
@@ -34,9 +34,11 @@ class _Workspace(threading.local):
         self.width = width = layer.shape[2]
         self.slot_of = np.full(words, -1, np.int32)
         self.layer_gradient = _aligned(*layer.shape)
-        self.tiles, self.product = _aligned(3, kernels.TILE, width), _rows(width, width)
-        group, negatives = settings.negative_group, -(-settings.negative // LANES) * LANES
-        self.softmax = (_rows(group, negatives), *_aligned(2, negatives, width), _rows(group, width))
+        self.tiles, self.transposed = _aligned(3, kernels.TILE, width), _rows(width, width)
+        # Rows of an odd number of cache lines spread a column over all of the cache's sets.
+        columns = (-(-settings.negative // WIDE) | 1) * WIDE
+        negatives = _aligned(2, settings.negative, width)
+        self.softmax = (_rows(settings.negative_group, columns), *negatives, _rows(width, columns))
         self._buffers: dict[str, Array] = {}
 
     def rows(self, name: str, count: int) -> Array:
@@ -106,7 +108,9 @@ class FusedEngine:
         space, activation = self._workspace, self.settings.activation
         hidden = space.rows("hidden", batch.predicted)
         sent = kernels.share_messages(batch, space.slot_of)
-        gates = kernels.forward(self.inputs, self.layer, sent, self.settings.gates, hidden, space.tiles)
+        gates = kernels.forward(
+            self.inputs, self.dim, self.layer, sent, self.settings.gates, hidden, space.tiles
+        )
         slope = None
         if activation == "relu":
             slope = np.maximum(hidden, 0, out=hidden) > 0
@@ -116,14 +120,24 @@ class FusedEngine:
         output_words = np.concatenate([batch.words[: batch.predicted], batch.negatives.ravel()])
         output_rows, slots = kernels.number_rows(output_words, space.slot_of)
         outputs = space.rows("outputs", len(output_rows))
-        loss = sampled_softmax(self.outputs, batch, slots, hidden, outputs, space.softmax)
+        loss = sampled_softmax(self.outputs, self.dim, batch, slots, hidden, outputs, space.softmax)
         if slope is not None:
             hidden *= slope
 
         input_rows, slots = kernels.number_rows(sent.words, space.slot_of)
         inputs, layer = space.rows("inputs", len(input_rows)), space.layer_gradient
         kernels.backward(
-            self.inputs, self.layer, sent, gates, hidden, slots, inputs, layer, space.tiles, space.product
+            self.inputs,
+            self.dim,
+            self.layer,
+            sent,
+            gates,
+            hidden,
+            slots,
+            inputs,
+            layer,
+            space.tiles,
+            space.transposed,
         )
         return Gradients(loss, len(sent.words), input_rows, inputs, output_rows, outputs, layer)
 

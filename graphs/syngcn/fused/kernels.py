@@ -1,4 +1,4 @@
-"""The forward and backward passes of one-layer SynGCN, fused around BLAS matrix products.
+"""The forward and backward passes of one-layer SynGCN, fused around small matrix products.
 
 Rows are padded with zeros to a common width. `layer[t]` holds edge type t's parameters: the rows of
 W, then b, then u, then a row that starts with c. Work goes in tiles that stay in the core's cache.
@@ -11,6 +11,7 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 from embedtool.graphs.syngcn.batches import Batch
+from embedtool.graphs.syngcn.fused.products import multiply, transpose
 from embedtool.graphs.syngcn.fused.rows import AHEAD, add, assign, clear, dot, fetch
 
 TILE = 192
@@ -70,7 +71,9 @@ def share_messages(batch: Batch, slot_of: Array) -> Messages:
 
 
 @kernel
-def forward(inputs: Array, layer: Array, sent: Messages, gated: bool, hidden: Array, tiles: Array) -> Array:
+def forward(
+    inputs: Array, dim: int, layer: Array, sent: Messages, gated: bool, hidden: Array, tiles: Array
+) -> Array:
     """Fill `hidden` with the layer's output before the activation, and return each message's gate."""
     width, words, targets = inputs.shape[1], sent.words, sent.targets
     gates = np.ones(len(words), np.float32)
@@ -86,7 +89,7 @@ def forward(inputs: Array, layer: Array, sent: Messages, gated: bool, hidden: Ar
             if gated:
                 score = dot(inputs, words[message], weights, width + 1) + weights[width + 2, 0]
                 gates[message] = 1 / (1 + np.exp(-score))
-        np.dot(x, weights[:width], products)
+        multiply(x[:, :dim], weights, products, dim, False)
         for message in range(start, end):
             add(products, message - start, 1, weights, width)
             for edge in range(sent.firsts[message], sent.firsts[message + 1]):
@@ -99,6 +102,7 @@ def forward(inputs: Array, layer: Array, sent: Messages, gated: bool, hidden: Ar
 @kernel
 def backward(
     inputs: Array,
+    dim: int,
     layer: Array,
     sent: Messages,
     gates: Array,
@@ -107,7 +111,7 @@ def backward(
     input_gradient: Array,
     layer_gradient: Array,
     tiles: Array,
-    product: Array,
+    transposed: Array,
 ) -> None:
     """Add to `input_gradient`, at each message's slot, and set `layer_gradient` for the types present."""
     width, words, targets = inputs.shape[1], sent.words, sent.targets
@@ -123,15 +127,13 @@ def backward(
             for edge in range(sent.firsts[message], sent.firsts[message + 1]):
                 fetch(hidden_gradient, targets[min(edge + AHEAD, len(targets) - 1)])
                 add(incoming, message - start, gates[message], hidden_gradient, targets[edge])
-        np.dot(incoming, weights[:width].T, pulled)
-        if start == 0 or sent.types[start - 1] != kind:
-            np.dot(x.T, incoming, gradient[:width])
+        is_begun = start > 0 and sent.types[start - 1] == kind
+        if not is_begun:
+            transpose(weights[:dim, :dim], transposed)
             for row in range(width, width + EXTRA_ROWS):
                 clear(gradient, row)
-        else:
-            np.dot(x.T, incoming, product)
-            for row in range(width):
-                add(gradient, row, 1, product, row)
+        multiply(incoming[:, :dim], transposed, pulled, dim, False)
+        multiply(x[:, :dim].T, incoming, gradient, dim, is_begun)
         for message in range(start, end):
             row = message - start
             fetch(input_gradient, slots[min(message + AHEAD, len(words) - 1)])

@@ -6,15 +6,17 @@ from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.simd import LANES, exp_nonpositive, largest, load, maximum, store, total, zeros
 from embedtool.graphs.syngcn.batches import Batch
+from embedtool.graphs.syngcn.fused.products import multiply, transpose
 from embedtool.graphs.syngcn.fused.rows import AHEAD, add, assign, dot, fetch
 
 _IMPOSSIBLE = -1e30
 
 
 @inlined
-def _softmax_row(scores: Array, row: int, true_score: float) -> tuple[float, float]:
+def _softmax_row(scores: Array, row: int, count: int, true_score: float) -> tuple[float, float]:
     """Turn the negatives' scores into probabilities. Returns the loss and the true word's probability."""
-    first, last = row * scores.shape[1], (row + 1) * scores.shape[1]
+    first = row * scores.shape[1]
+    last = first + count
     highest = zeros() + true_score
     for position in range(first, last, LANES):
         highest = maximum(load(scores, position), highest)
@@ -32,6 +34,7 @@ def _softmax_row(scores: Array, row: int, true_score: float) -> tuple[float, flo
 @kernel
 def sampled_softmax(
     outputs: Array,
+    dim: int,
     batch: Batch,
     slots: Array,
     hidden: Array,
@@ -42,34 +45,33 @@ def sampled_softmax(
 
     `slots` gives the gradient's row for each predicted word and then for each negative.
     """
-    all_scores, negative_rows, negative_gradient, all_changes = scratch
+    scores, negative_rows, negative_gradient, negative_columns = scratch
     count, loss = batch.negatives.shape[1], 0.0
     true_errors = np.empty(batch.group, np.float32)
     for group in range(len(batch.negatives)):
         start, end = group * batch.group, min((group + 1) * batch.group, batch.predicted)
         negatives, h = batch.negatives[group], hidden[start:end]
-        scores, changes = all_scores[: len(h)], all_changes[: len(h)]
         for k in range(count):
             fetch(outputs, negatives[min(k + AHEAD, count - 1)])
             assign(negative_rows, k, 1, outputs, negatives[k])
-        np.dot(h, negative_rows.T, scores)
+        transpose(negative_rows[:count, :dim], negative_columns)
+        multiply(h[:, :dim], negative_columns, scores, count, False)
         for row in range(len(h)):
             word, ahead = batch.words[start + row], min(start + row + AHEAD, batch.predicted - 1)
             fetch(outputs, batch.words[ahead])
             fetch(output_gradient, slots[ahead])
             for k in range(count):
                 scores[row, k] = _IMPOSSIBLE if negatives[k] == word else scores[row, k]
-            for k in range(count, scores.shape[1]):
+            for k in range(count, count + -count % LANES):
                 scores[row, k] = _IMPOSSIBLE
-            more, probability = _softmax_row(scores, row, dot(h, row, outputs, word))
+            more, probability = _softmax_row(scores, row, count, dot(h, row, outputs, word))
             loss += more
             true_errors[row] = probability - 1
             add(output_gradient, slots[start + row], true_errors[row], h, row)
-        np.dot(scores.T, h, negative_gradient)
+        multiply(scores[: len(h), :count].T, h, negative_gradient, dim, False)
         for k in range(count):
             add(output_gradient, slots[batch.predicted + group * count + k], 1, negative_gradient, k)
-        np.dot(scores, negative_rows, changes)
         for row in range(len(h)):
             assign(h, row, true_errors[row], outputs, batch.words[start + row])
-            add(h, row, 1, changes, row)
+        multiply(scores[: len(h), :count], negative_rows, h, dim, True)
     return loss

@@ -67,6 +67,8 @@ def dense(rows, values, shape):
         (16, {"activation": "relu"}),
         (33, {"activation": "tanh"}),
         (9, {"shared_weights": True}),
+        (1, {"negative": 1, "negative_group": 1}),
+        (48, {"negative": 256, "negative_group": 192}),
     ],
 )
 def test_the_fused_gradients_equal_torchs(dim, changes):
