@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from embedtool.compute.arrays import Array
-from embedtool.graphs.semgcn.graph import WordGraph, scale_rows, sparse
+from embedtool.graphs.semgcn.graph import Sparse, WordGraph, scale_rows, sparse
 
 _RIDGE = 1.0
 _FORM_SHARE = 0.5  # of a lemma's evidence that speaks for one inflected form
@@ -14,26 +14,34 @@ _SHORTEST_STEM, _LEMMA_ENDING, _FORM_ENDING = 3, 2, 6  # the endings at their lo
 _LEAST_COSINE = 0.45  # spelling alone would also take `plant` for a form of `plan`
 
 
-def spreading(start: Array, rows: Array, graph: WordGraph, is_wanted: bool) -> Callable[[Array], Array]:
+def find_readings(start: Array, rows: Array, graph: WordGraph) -> Sparse:
+    """The evidence that each word is a form of each lemma. The graph's `rows` are the lemmas."""
+    found = np.array(list(_readings(start, rows, graph))).reshape(-1, 3)
+    forms, lemmas = found[:, :2].T.astype(int)
+    return sparse(found[:, 2], forms, lemmas, graph.shape)
+
+
+def spreading(
+    start: Array, rows: Array, graph: WordGraph, readings: Sparse | None
+) -> Callable[[Array], Array]:
     """A function from the changes of the graph's `rows` to those of every word.
 
     A ridge regression from start to change reaches every word. Graph words have their own change instead,
     and an inflected or capitalised form has the mean change of its readings: "better" of better and good.
+    Without `readings`, only the graph's words change.
     """
-    if not is_wanted:
+    if readings is None:
         placed = sparse(1, rows, np.arange(len(rows)), (len(start), len(rows))).astype(np.float32)
         return lambda changes: placed @ changes
     known = start[rows].astype(np.float64)
     fit = np.linalg.solve(known.T @ known + _RIDGE * np.eye(start.shape[1]), known.T).astype(np.float32)
-    found = np.array(list(_readings(start, rows, graph))).reshape(-1, 3)
-    forms, lemmas = found[:, :2].T.astype(int)
-    readings = sparse(found[:, 2], forms, lemmas, graph.shape)[forms := np.unique(forms)]
-    readings = scale_rows(readings, 1 / readings.sum(axis=1)).astype(np.float32)
+    forms = np.flatnonzero(np.diff(readings.indptr))
+    shares = scale_rows(readings[forms], 1 / readings.sum(axis=1)[forms]).astype(np.float32)
 
     def spread(changes: Array) -> Array:
         shifts: Array = start @ (fit @ changes)
         shifts[rows], shifts[graph.frozen] = changes, 0
-        shifts[forms] = readings @ shifts
+        shifts[forms] = shares @ shifts
         return shifts
 
     return spread

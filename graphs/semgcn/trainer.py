@@ -7,10 +7,11 @@ import numpy as np
 
 from embedtool.compute.arrays import Array, centred_units, row_norms, unit_rows
 from embedtool.compute.resources import check_memory
+from embedtool.graphs.semgcn.endings import aligned
 from embedtool.graphs.semgcn.graph import Sparse, WordGraph
 from embedtool.graphs.semgcn.neighbours import Neighbours
 from embedtool.graphs.semgcn.retrofit import retrofit
-from embedtool.graphs.semgcn.spread import spreading
+from embedtool.graphs.semgcn.spread import find_readings, spreading
 from embedtool.graphs.semgcn.support import FEWEST_WORDS, Support
 from embedtool.runs.checkpoint import Checkpoint
 from embedtool.runs.folder import Trained
@@ -64,10 +65,13 @@ def _train(
             history["losses"].append(model.epoch(epoch))
             checkpoint.advance(len(rows))
         refined = model.refined()
-    spread, changes = spreading(start, rows, graph, settings.spread), refined - start[rows]
-    start = start + spread(support.guard(rows, changes, spread) if support else changes)
+    readings = find_readings(start, rows, graph) if settings.spread else None
+    spread, changes = spreading(start, rows, graph, readings), refined - start[rows]
+    units = unit_rows(start + spread(support.guard(rows, changes, spread) if support else changes))
+    if readings is not None:
+        units = aligned(units, start, graph.vectors.words, readings)
     weights = {f"layer.{name}": value.cpu().numpy() for name, value in model.layer.state_dict().items()}
-    return unit_rows(start) * row_norms(graph.vectors.matrix)[:, None], history["losses"], weights
+    return units * row_norms(graph.vectors.matrix)[:, None], history["losses"], weights
 
 
 def _mean_cosine(matrix: Array, edges: Sparse) -> float:
