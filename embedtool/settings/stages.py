@@ -287,7 +287,7 @@ class SemGCNSettings(SuiteSettings):
         "attract", "attract and repel, or the paper's prediction of the word", choices=("attract", "predict")
     )
     anchor: float = option(4.0, "how firmly the attract loss holds each word to its start")
-    epochs: int = option(4, "passes over the graph's words", low=1, high=100_000)
+    epochs: int = option(8, "passes over the graph's words", low=1, high=100_000)
     learning_rate: float = option(0.002, "first rate of the word vectors, which falls linearly", low=1e-9)
     gates: bool = option(True, "let each edge count only as far as the corpus supports its sense")
     shared_weights: bool = option(False, "one set of weights for all relations")

@@ -9,7 +9,7 @@ from embedtool.settings.stages import RELATIONS, SemGCNSettings
 
 EDGE_TYPES = (*RELATIONS, "self")
 _RELATION_WEIGHT = 0.5  # of all of a relation's edges into a word, beside 1 for the self-loop
-_ATTRACTION = {"synonym": 1.0, "hypernym": 0.3, "hyponym": 0.3}
+_ATTRACTION = {"synonym": 1.0, "hypernym": 0.6, "hyponym": 0.6}
 _MOST_NEIGHBOURS = 12  # of one relation, in the layer
 _DOUBT = 0.6  # edges whose weights sum to this count half
 _POWER = 0.25  # flattens the chances of the senses, which rest on few counts
