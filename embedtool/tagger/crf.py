@@ -91,6 +91,14 @@ def crf_loss(emissions: Tensor, transitions: Tensor, tags: Tensor, mask: Tensor)
     return loss
 
 
+def marginals(emissions: Tensor, transitions: Tensor) -> Tensor:
+    """The chance of each tag at each place of one sequence, on the CPU."""
+    odds, moves = _on_cpu(emissions.softmax(dim=1)), np.exp(_on_cpu(transitions))
+    found = np.zeros_like(odds)
+    _forward_backward(odds, moves, found, np.zeros_like(moves))
+    return torch.from_numpy(found)
+
+
 @kernel
 def _viterbi(scores: Array, moves: Array) -> Array:
     length, size = scores.shape

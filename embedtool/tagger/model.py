@@ -8,7 +8,6 @@ import torch
 
 from embedtool.annotations.document import Document
 from embedtool.annotations.labels import find_spans, parse_tags
-from embedtool.compute.arrays import Array
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import PathLike
@@ -77,7 +76,7 @@ class Tagger(StoredModel):
             for tokens in [document.tokens]
         ]
         flat = [tokens for parts in sequences for tokens in parts]
-        found: dict[int, tuple[Array, list[float]]] = {}
+        found: dict[int, tuple[list[str], list[float]]] = {}
         for batch in bounded_batches([len(tokens) for tokens in flat], _BATCH_TOKENS):
             found.update(
                 zip(batch, self._network.predict([self._example(flat[i]) for i in batch]), strict=True)
@@ -85,7 +84,7 @@ class Tagger(StoredModel):
         results, tagged = (found[number] for number in range(len(flat))), []
         for document, parts in zip(documents, sequences, strict=True):
             own = [next(results) for _ in parts]
-            tags = [self.tags[tag] for path, _ in own for tag in path]
+            tags = [tag for part, _ in own for tag in part]
             spans = find_spans(parse_tags(tags)) if self._inventory.has_spans else []
             attention = [scale for _, scales in own for scale in scales]
             tagged.append(replace(document, tags=tags, spans=spans, attention=attention))

@@ -1,14 +1,14 @@
 """The tagger's network: inputs → attention → BiLSTM → softmax or CRF."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from embedtool.compute.arrays import Array
+from embedtool.annotations.labels import find_spans, parse_tags, tags_of
 from embedtool.neural import characters
 from embedtool.neural.devices import moved
 from embedtool.neural.dropout import dropped
@@ -18,6 +18,7 @@ from embedtool.settings.tasks import TaggerSettings
 from embedtool.tagger import repeats
 from embedtool.tagger.attention import Attention
 from embedtool.tagger.crf import best_paths, bio_constraints, crf_loss
+from embedtool.tagger.roles import Roles
 from embedtool.tagger.sentences import SentenceLayer, sentence_numbers
 
 _POSITION_FEATURES = 8
@@ -38,6 +39,7 @@ class Inventory:
     attention_length: int
     lang: str = "en"  # this and the next say how raw text is cut
     compounds: bool = False
+    roles: Sequence[str] = ()  # none unless the spans have links
 
 
 class Example(NamedTuple):
@@ -55,6 +57,14 @@ class Batch(NamedTuple):
     repeats: Tensor | None  # this and the next two are padded
     sentences: Tensor | None
     tags: Tensor | None
+    spans: Tensor | None  # (batch, spans, 3): the start, the end and the role, padded with zeros
+
+
+class Output(NamedTuple):
+    scores: Tensor  # of each token's tags
+    attention: Tensor | None
+    tokens: Tensor  # each token's own state
+    context: Tensor  # and that of its sentence
 
 
 class Network(nn.Module):
@@ -80,15 +90,20 @@ class Network(nn.Module):
         sizes = [features, *[outputs] * (settings.layers - 1)]
         self.layers = nn.ModuleList(BiLSTM(size, settings.hidden) for size in sizes)
         self.sentences = SentenceLayer(settings.hidden) if settings.sentences else None
-        self.output = nn.Linear(outputs, len(tags))
+        self.tags, self.output = tags, nn.Linear(outputs, len(tags))
+        self.roles = None
+        if inventory.roles:
+            self.roles = Roles(inventory.roles, outputs, settings.hidden, settings.dropout)
+            self.mixed = nn.Sequential(
+                nn.Linear(2 * outputs, settings.hidden), nn.Tanh(), nn.Linear(settings.hidden, len(tags))
+            )
         shape = (len(tags) + 1, len(tags) + 1)
         self.transitions = nn.Parameter(torch.zeros(shape), requires_grad=settings.crf)
         self.register_buffer(
             "constraints", bio_constraints(tags) if inventory.has_spans else torch.zeros(shape)
         )
 
-    def forward(self, batch: Batch, inputs: Tensor) -> tuple[Tensor, Tensor | None]:
-        """Each token's tag scores and its attention."""
+    def forward(self, batch: Batch, inputs: Tensor) -> Output:
         mask, scales = batch.mask, None
         lengths, steps = mask.sum(dim=1), torch.arange(mask.shape[1], device=mask.device)
         hidden, rate = inputs, self.settings.dropout * self.training
@@ -105,14 +120,21 @@ class Network(nn.Module):
             hidden = torch.cat([hidden, batch.repeats], dim=2)
         for layer in self.layers:
             hidden = dropped(layer(hidden, lengths), rate)
+        context = hidden.new_zeros(()).expand_as(hidden)
         if self.sentences:
-            hidden = hidden + dropped(self.sentences(hidden, mask, batch.sentences), rate)
+            context = dropped(self.sentences(hidden, mask, batch.sentences), rate)
         if self.attention and self.settings.attention_position == "after":
-            scales = self.attention(hidden, mask)
-            hidden = hidden * scales[..., None]
-        return self.output(hidden), scales
+            scales = self.attention(hidden + context, mask)
+            hidden, context = hidden * scales[..., None], context * scales[..., None]
+        if self.roles:  # their training fills the context with what would blur the edges of spans
+            scores = self.output(hidden) + self.mixed(torch.cat([hidden, context], dim=2))
+        else:
+            scores = self.output(hidden + context)
+        return Output(scores, scales, hidden, context)
 
-    def collate(self, examples: Sequence[Example], tags: Sequence[Tensor] = ()) -> Batch:
+    def collate(
+        self, examples: Sequence[Example], tags: Sequence[Tensor] = (), spans: Sequence[Tensor] = ()
+    ) -> Batch:
         def padded(rows: Iterable[Tensor | None]) -> Tensor | None:
             present = [row for row in rows if row is not None]
             return pad_sequence(present, batch_first=True) if present else None
@@ -128,6 +150,7 @@ class Network(nn.Module):
             padded(e.repeats for e in examples),
             padded(sentence_numbers(e.tokens) for e in examples) if self.sentences else None,
             padded(tags),
+            padded(spans),
         )
 
     def _inputs(self, batch: Batch) -> Tensor:
@@ -151,21 +174,30 @@ class Network(nn.Module):
             yield self._loss(batch, inputs.detach() + sizes[:, None, None] * direction)
 
     def _loss(self, batch: Batch, inputs: Tensor) -> Tensor:
-        scores, mask, gold = self(batch, inputs)[0], batch.mask, batch.tags
+        (scores, _, *states), mask, gold, spans = self(batch, inputs), batch.mask, batch.tags, batch.spans
         assert gold is not None
-        by_token = nn.functional.cross_entropy(scores[mask], gold[mask], reduction="sum")
+        loss = nn.functional.cross_entropy(scores[mask], gold[mask], reduction="sum")
         if self.settings.crf:
-            return crf_loss(scores, self.transitions + self.constraints, gold, mask) + _TOKEN_LOSS * by_token
-        return by_token
+            loss = crf_loss(scores, self.transitions + self.constraints, gold, mask) + _TOKEN_LOSS * loss
+        if self.roles and spans is not None and spans.numel():
+            loss = loss + self.roles.loss(
+                self.roles(*states, spans[..., :2]), spans[..., 2], spans[..., 1] > 0
+            )
+        return loss
 
     @torch.no_grad()
-    def predict(self, examples: Sequence[Example]) -> list[tuple[Array, list[float]]]:
+    def predict(self, examples: Sequence[Example]) -> list[tuple[list[str], list[float]]]:
         """Each sequence's best valid tags, and its attention if there is any."""
         batch = moved(self.collate(examples), self.constraints.device)
-        scores, scales = self(batch, self._inputs(batch))
-        lengths = [len(example.tokens) for example in examples]
-        paths = best_paths(scores, self.transitions + self.constraints, lengths)
-        return [
-            (path, [] if scales is None else scales[row, : len(path)].tolist())
-            for row, path in enumerate(paths)
-        ]
+        scores, scales, tokens, context = self(batch, self._inputs(batch))
+        lengths, results = [len(example.tokens) for example in examples], []
+        for row, path in enumerate(best_paths(scores, self.transitions + self.constraints, lengths)):
+            tags = [self.tags[tag] for tag in path]
+            if self.roles and (spans := find_spans(parse_tags(tags))):
+                bounds = torch.tensor([[(span.start, span.end) for span in spans]], device=scores.device)
+                types = self.roles.likeliest_types(
+                    self.roles(tokens[row, None], context[row, None], bounds)[0]
+                )
+                tags = tags_of((replace(a, type=b) for a, b in zip(spans, types, strict=True)), len(tags))
+            results.append((tags, [] if scales is None else scales[row, : len(tags)].tolist()))
+        return results

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -25,10 +26,17 @@ from embedtool.settings.tasks import RANDOM, TaggerSettings
 from embedtool.tagger.excerpts import excerpts
 from embedtool.tagger.model import Tagger
 from embedtool.tagger.network import Inventory
+from embedtool.tagger.roles import MOST_ROLES, roles_of
 from embedtool.vectors import Vectors
 
 _LONGEST_ATTENTION = 1024
 _BATCH_TOKENS, _LARGEST_BATCH, _FEWEST_BATCHES = 3000, 32, 10
+
+
+class _Sequence(NamedTuple):
+    tokens: list[str]
+    tags: Sequence[str]
+    spans: list[tuple[int, int, str]]  # the start, the end and the role
 
 
 def read_training_data(
@@ -77,17 +85,20 @@ def fit_tagger(
     """
     unit = settings.unit or likely_unit(train.documents)
     settings = replace(settings, unit=unit, contextual=encoder.name if encoder else None)
-    sequences, gold = _sequences(train, lambda document: document.sequences(unit))
-    tokens, whole = [token for each in sequences for token in each], len(sequences)
+    sequences = _sequences(train, lambda document: document.sequences(unit))
+    tokens, whole = [token for each in sequences for token in each.tokens], len(sequences)
     if settings.excerpts and unit == "essay":
         random = Random(settings.seed)
-        more, their_tags = _sequences(train, lambda document: excerpts(document, random))
-        sequences, gold = sequences + more, gold + their_tags
-    lengths = np.array(list(map(len, sequences)))
+        sequences += _sequences(train, lambda document: excerpts(document, random))
+    lengths = np.array([len(each.tokens) for each in sequences])
+    roles = sorted({role for each in sequences for *_, role in each.spans})
+    has_links = any(span.target is not None for document in train.documents for span in document.spans)
+    if not (has_links and settings.crf and unit != "sentence" and len(roles) <= MOST_ROLES):
+        roles = []
     table = _word_vectors(vectors, tokens, settings)
     made_by = table._notes.tokenizer if table else None
     inventory = Inventory(
-        tags=sorted({tag for tags in gold for tag in tags}),
+        tags=sorted({tag for each in sequences for tag in each.tags}),
         has_spans=train.scheme != PLAIN,
         words=table.words if table else [],
         learnt_words=words_to_learn(tokens, table, settings.tune) if table else [],
@@ -97,9 +108,14 @@ def fit_tagger(
         attention_length=min(int(lengths.max()), _LONGEST_ATTENTION),
         lang=made_by.lang if made_by and train.documents[0].is_sequence else "en",
         compounds=train.documents[0].is_sequence and _has_compounds(tokens),
+        roles=roles,
     )
     numbers = {tag: number for number, tag in enumerate(inventory.tags)}
-    answers = [torch.tensor([numbers[tag] for tag in tags]) for tags in gold]
+    answers = [torch.tensor([numbers[tag] for tag in each.tags]) for each in sequences]
+    spans = [
+        torch.tensor([(*span[:2], roles.index(span[2])) for span in each.spans if roles]).long().view(-1, 3)
+        for each in sequences
+    ]
     fitting = min(_BATCH_TOKENS // lengths[:whole].mean(), _LARGEST_BATCH, whole // _FEWEST_BATCHES)
 
     def dev_score() -> float:
@@ -114,13 +130,17 @@ def fit_tagger(
         network = tagger._network
         if network.words and table:
             network.words.fill(table)
+        if network.roles:
+            network.roles.count([each[:, 2].tolist() for each in spans])
         network.to(torch_device(settings.device))
-        examples = list(map(tagger._example, sequences))
+        examples = [tagger._example(each.tokens) for each in sequences]
         history = fit(
             network,
             lengths,
             settings.batch_size or max(int(fitting), 1),
-            lambda batch: network.collate([examples[i] for i in batch], [answers[i] for i in batch]),
+            lambda batch: network.collate(
+                [examples[i] for i in batch], [answers[i] for i in batch], [spans[i] for i in batch]
+            ),
             network.losses,
             dev_score,
             settings,
@@ -132,20 +152,22 @@ def fit_tagger(
     return tagger
 
 
-def _sequences(
-    data: Labelled, cut: Callable[[Document], list[slice]]
-) -> tuple[list[list[str]], list[Sequence[str]]]:
-    """The tokens and the tags of each sequence. Every span starts with a B tag, even if it was cut."""
-    sequences, gold = [], []
+def _sequences(data: Labelled, cut: Callable[[Document], list[slice]]) -> list[_Sequence]:
+    """Every span starts with a B tag, even if it was cut."""
+    sequences = []
     for document in data.documents:
-        tokens = document.tokens
+        tokens, roles = document.tokens, roles_of(document.spans)
         for part in cut(document):
-            tags = document.tags[part]
-            sequences.append(tokens[part])
-            gold.append(
-                tags if data.scheme == PLAIN else [label.tag for label in with_beginnings(parse_tags(tags))]
-            )
-    return sequences, gold
+            tags, first = document.tags[part], part.start
+            if data.scheme != PLAIN:
+                tags = [label.tag for label in with_beginnings(parse_tags(tags))]
+            spans = [
+                (max(span.start, first) - first, min(span.end, part.stop) - first, role)
+                for span, role in zip(document.spans, roles, strict=True)
+                if first < span.end and span.start < part.stop
+            ]
+            sequences.append(_Sequence(tokens[part], tags, spans))
+    return sequences
 
 
 def _has_compounds(tokens: list[str]) -> bool:

@@ -3,7 +3,7 @@ import itertools
 import pytest
 import torch
 
-from embedtool.tagger.crf import best_paths, bio_constraints, crf_loss
+from embedtool.tagger.crf import best_paths, bio_constraints, crf_loss, marginals
 
 TAGS = ["B-X", "I-X", "I-Y", "O"]
 LENGTHS = [4, 1, 3]
@@ -37,6 +37,14 @@ def test_loss_and_gradients_equal_enumeration(problem):
     found = crf_loss(emissions, transitions, gold, torch.arange(4) < torch.tensor(LENGTHS)[:, None])
     torch.testing.assert_close(found, expected)
     torch.testing.assert_close(torch.autograd.grad(found, problem), torch.autograd.grad(expected, problem))
+
+
+def test_marginals_equal_enumeration(problem):
+    emissions, transitions = (each.detach() for each in problem)
+    scores, expected = path_scores(emissions[0], transitions), torch.zeros_like(emissions[0])
+    for path, chance in zip(scores, torch.stack(list(scores.values())).softmax(0), strict=True):
+        expected[range(4), path] += chance
+    torch.testing.assert_close(marginals(emissions[0], transitions), expected)
 
 
 def test_decoding_finds_the_best_path(problem):

@@ -68,7 +68,7 @@ def test_padding_changes_no_prediction_or_loss(train, settings):
     gold = [torch.tensor([tagger.tags.index(tag) for _, tag in d]) for d in documents]
     for example, (tags, attention) in zip(batch, network.predict(batch), strict=True):
         ((alone_tags, alone_attention),) = network.predict([example])
-        assert tags.tolist() == alone_tags.tolist()
+        assert tags == alone_tags
         assert len(tags) == len(example.tokens)
         assert attention == pytest.approx(alone_attention, abs=1e-4)
     apart = sum(losses(network, [example], [tags]) for example, tags in zip(batch, gold, strict=True))
