@@ -153,9 +153,14 @@ def sizes() -> Rows:
     return rows
 
 
+def _tenth_parsed() -> Path:
+    shards, tenth = sorted(built("articles").glob("parses/*.conllu")), Path("work/tenth.conllu")
+    tenth.write_bytes(b"".join(map(Path.read_bytes, shards[::10])))
+    return tenth
+
+
 def domain() -> Rows:
-    whole, tenth = built("articles"), Path("work/tenth.conllu")
-    tenth.write_bytes(b"".join(map(Path.read_bytes, sorted(whole.glob("parses/*.conllu"))[::10])))
+    whole, tenth = built("articles"), _tenth_parsed()
     rows = [["", *(Path(suite).stem for suite in BIO)]]
     for name, folder in (("All parsed", whole), ("A tenth", stage(f"syngcn --parses {tenth}", whole))):
         found = result(run(f"eval word2vec syngcn --run {folder} --suite {','.join(BIO)}"))["comparisons"]
@@ -355,6 +360,13 @@ def senses() -> Rows:
     return rows
 
 
+def weak_start() -> Rows:
+    command = f"syngcn --parses {_tenth_parsed()}"
+    starts = [stage(command, stage("word2vec articles", None, seed), seed) for seed in SEEDS]
+    refined = [stage(f"semgcn --hold-out {','.join(BIO)}", *each) for each in zip(starts, SEEDS, strict=True)]
+    return scored(BIO, {"SynGCN": starts, "SemGCN": refined})
+
+
 def ontologies() -> Rows:
     files = sorted(Path("ontologies").glob("*.obo"))
     flags = " ".join(f"--ontology {file}" for file in files)
@@ -507,7 +519,7 @@ _ALL: list[Callable[[], Rows]] = [
     syngcn_ablations,
     semgcn_ablations,
 ]
-_ALL += [parsers, trials, terms, subwords, senses, ontologies, french, trees]
+_ALL += [parsers, trials, terms, subwords, senses, weak_start, ontologies, french, trees]
 _ALL += [blends, domain_blends, updates, tasks, domain_tasks]
 _ALL += [tagger, attention, tagger_inputs, emotions, pair_ablations, links, relations]
 TABLES = {table.__name__: table for table in _ALL}
