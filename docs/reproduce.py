@@ -439,7 +439,7 @@ def _on_essays(vectors: str, flags: str = "", start: Path | None = None) -> Rows
 
 
 def tagger() -> Rows:
-    return _on_essays("syngcn", start=built())
+    return _on_essays("syngcn,semgcn", start=built())
 
 
 def attention() -> Rows:
@@ -476,11 +476,11 @@ def pair_ablations() -> Rows:
     return rows
 
 
-def _model(kind: str, level: str) -> Path:
+def _model(kind: str, level: str, seed: int = 1) -> Path:
     command = (
-        f"{kind} train {ESSAYS.format(level)} --vectors syngcn --run {syngcn()} --threads 1 -o {{}}/model"
+        f"{kind} train {ESSAYS.format(level)} --vectors syngcn --run {built()} --threads 1 -o {{}}/model"
     )
-    return run(command) / "model"
+    return run(command, None, seed) / "model"
 
 
 def _score(kind: str, model: Path, level: str, flags: str = "") -> Any:
@@ -499,10 +499,15 @@ def links() -> Rows:
 def relations() -> Rows:
     ranker = _model("pairs", "Essay")
     found = {
-        "Our tagger and ranker": _score("tagger", _model("tagger", "Essay"), "Essay", f"--links {ranker}"),
-        "Our ranker on gold components": _score("pairs", ranker, "Essay"),
+        "Our tagger and ranker": [
+            _score("tagger", _model("tagger", "Essay", seed), "Essay", f"--links {ranker}") for seed in SEEDS
+        ],
+        "Our ranker on gold components": [_score("pairs", ranker, "Essay")],
     }
-    rows = [[name, *(cell([x["f1"]]) for x in each["relation_f1"].values())] for name, each in found.items()]
+    rows = [
+        [name, *(cell([x["relation_f1"][level]["f1"] for x in runs]) for level in ("exact", "half"))]
+        for name, runs in found.items()
+    ]
     return [["Relation F1", "Exact", "Half"], *rows]
 
 
