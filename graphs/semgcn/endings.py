@@ -11,6 +11,7 @@ import numpy as np
 
 from embedtool.compute.arrays import Array, row_norms, unit_rows
 from embedtool.graphs.semgcn.graph import Sparse
+from embedtool.graphs.semgcn.support import pair_cosines
 
 _TURN = 0.15  # the usual direction's share in the new one
 _FEWEST_PAIRS = 20  # that show an ending's direction
@@ -21,7 +22,7 @@ def aligned(units: Array, start: Array, words: list[str], readings: Sparse) -> A
     """`units` and `start` are the unit rows after and before training."""
     result = units.copy()
     for forms, lemmas in _by_ending(words, readings):
-        cosines = np.einsum("ij,ij->i", start[forms], start[lemmas])
+        cosines = pair_cosines(start, forms, lemmas)
         if (median := np.median(cosines)) > 0:
             shares = np.interp(cosines / median, [_OWN_SENSE, 1], [0, _TURN])[:, None]
             offsets = _across(units[forms], units[lemmas])

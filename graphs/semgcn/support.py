@@ -67,11 +67,14 @@ class Support:
         """
         start, (words, others), shape = self._start, self._doubts, self.gates.shape
         doubting, places = np.unique(words, return_inverse=True)
-        before, floors = _cosines(start, words, others), _cosines(start, *self._bonds) - _SLACK
+        before, floors = pair_cosines(start, words, others), pair_cosines(start, *self._bonds) - _SLACK
         for _ in range(_ROUNDS):
             units = unit_rows(start + spread(changes))
             ceilings = np.maximum(self._agreement(units, doubting, doubting, _CEILING)[places], before)
-            excess, lack = _cosines(units, words, others) - ceilings, floors - _cosines(units, *self._bonds)
+            excess, lack = (
+                pair_cosines(units, words, others) - ceilings,
+                floors - pair_cosines(units, *self._bonds),
+            )
             pushes = sparse((excess + _MARGIN) * (excess > 0), words, others, shape)
             pushes = pushes - sparse(lack.clip(0), *self._bonds, shape)
             pushes = csr_array(_OWN_SHARE * pushes + (1 - _OWN_SHARE) * pushes.T)[rows].astype(np.float32)
@@ -89,7 +92,7 @@ def _bonds(frequent: Array, witnesses: Array, graph: WordGraph) -> tuple[Array, 
     return words[is_kept], others[is_kept]
 
 
-def _cosines(units: Array, words: Array, others: Array) -> Array:
+def pair_cosines(units: Array, words: Array, others: Array) -> Array:
     cosines: Array = np.einsum("ij,ij->i", units[words], units[others])
     return cosines
 
