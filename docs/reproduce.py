@@ -12,10 +12,12 @@ import statistics
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from nltk.stem import SnowballStemmer
 
 from embedtool import Run, Vectors
 from embedtool.compute.arrays import centred_units, unit_rows
@@ -25,7 +27,6 @@ from embedtool.graphs.parsing.fast.model import ENGLISH, Model
 from embedtool.graphs.parsing.fast.training import agreement
 from embedtool.graphs.parsing.fast.treebank import read_treebank
 from embedtool.graphs.semgcn.graph import WordGraph
-from embedtool.runs.folder import load_stage
 from embedtool.runs.recipe import digest, recipe
 
 Rows = list[list[str]]
@@ -131,6 +132,41 @@ def stages() -> Rows:
     return _each_stage([built(seed=seed) for seed in SEEDS], EIGHT)
 
 
+def _ten(vectors: Vectors, word: str) -> list[str]:
+    return [near for near, _ in vectors.nearest(word, 10)] if word in vectors else []
+
+
+def _recalls(vectors: Vectors) -> list[float]:
+    """Of all the related names, and of those that have no three letters of the word."""
+    found: list[list[float]] = [[], []]
+    for word, names in json.loads(Path("see-also.json").read_bytes()).items():
+        trigrams, near = [word[at : at + 3] for at in range(len(word) - 2)], set(_ten(vectors, word))
+        unlike = [name for name in names if not any(map(name.__contains__, trigrams))]
+        for shares, wanted in zip(found, (names, unlike), strict=True):
+            shares += [len(near & set(wanted)) / min(len(wanted), 10)] if wanted else []
+    return list(map(statistics.fmean, found))
+
+
+def _look_alikes(vectors: Vectors) -> float:
+    stem, found = SnowballStemmer("english").stem, []
+    for word in vectors.words[500 : min(5000, len(vectors) // 4) : 5]:
+        for near in _ten(vectors, word) if word.isalpha() and len(word) > 4 else []:
+            is_alike = SequenceMatcher(None, word, near).find_longest_match().size >= max(4, 0.6 * len(word))
+            found.append(is_alike and 3 * vectors.index[near] > len(vectors) and stem(near) != stem(word))
+    return statistics.fmean(found)
+
+
+def neighbours() -> Rows:
+    man = [Run(stage("build man --suite simlex", None, seed)) for seed in SEEDS]
+    wikipedia = [Run(built(seed=seed)) for seed in SEEDS]
+    rows = [["", "Related names", "Spelt otherwise", "Look-alikes"]]
+    for name in ("word2vec", "syngcn", "semgcn"):
+        pairs = zip(man, wikipedia, strict=True)
+        found = [[*_recalls(pages.vectors(name)), _look_alikes(text.vectors(name))] for pages, text in pairs]
+        rows.append([name, *_cells(found, False)])
+    return rows
+
+
 def best() -> Rows:
     return _each_stage([built(flags="--preset best")], EIGHT)
 
@@ -154,7 +190,7 @@ def sizes() -> Rows:
 
 
 def _tenth_parsed() -> Path:
-    shards, tenth = sorted(built("articles").glob("parses/*.conllu")), Path("work/tenth.conllu")
+    shards, tenth = sorted(stage("parse articles").glob("parses/*.conllu")), Path("work/tenth.conllu")
     tenth.write_bytes(b"".join(map(Path.read_bytes, shards[::10])))
     return tenth
 
@@ -173,15 +209,13 @@ def _blended(text: str, source: str, suites: Sequence[str]) -> dict[str, list[fl
     folder = stage(f"blend {source}", built(text))
     refined, own = (
         stage(f"semgcn --hold-out {','.join(BIO if suites == BIO else RATED)}", folder),
-        load_stage(Run(folder), "blend"),
+        Run(folder).vectors("blend"),
     )
     if source == MINILM:
-        alone = Vectors(own.vectors.words, own.arrays["encoded"])
+        alone = Vectors(own.words, own.state["encoded"])
     else:
         whole = Vectors.load(source)
-        alone = Vectors(
-            words := [word for word in own.vectors if word in whole], [whole[word] for word in words]
-        )
+        alone = Vectors(words := [word for word in own if word in whole], [whole[word] for word in words])
     alone.save(folder / "source.npz")
     name = Path(source).stem
     return {
@@ -294,7 +328,7 @@ def gensim() -> Rows:
 
 
 def syngcn_ablations() -> Rows:
-    command = f"syngcn --parses {built()}/parses --epochs 2"
+    command = "syngcn --parses --epochs 2"
     variants = ["", "--no-gates", "--shared-weights", "--reach 0", "--form-weight 0", "--init random"]
     rows = {flags or "Default": [stage(f"{command} {flags}".strip(), built())] for flags in variants}
     rows["--preset paper"] = [stage(f"{command} --preset paper -C 100", built())]
@@ -514,6 +548,7 @@ def relations() -> Rows:
 _ALL: list[Callable[[], Rows]] = [
     stages,
     peers,
+    neighbours,
     best,
     sizes,
     domain,

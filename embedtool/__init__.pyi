@@ -1,19 +1,17 @@
 # The whole public API. `__init__.py` reads this file, and so do type checkers.
+from .corpus.core import Corpus as Corpus
 from .errors import EmbedtoolError as EmbedtoolError
 from .errors import UnknownWordError as UnknownWordError
 from .eval.results import Evaluation as Evaluation
 from .pairs.model import PairRanker as PairRanker
-from .pipeline.blending import blend as blend
 from .pipeline.building import Build as Build
 from .pipeline.building import build as build
+from .pipeline.corpora import parse as parse
 from .pipeline.demonstration import demo as demo
 from .pipeline.evaluation import evaluate as evaluate
 from .pipeline.exporting import embed as embed
 from .pipeline.exporting import export as export
-from .pipeline.parsing import parse as parse
 from .pipeline.queries import similar as similar
-from .pipeline.semgcn import train_semgcn as train_semgcn
-from .pipeline.syngcn import train_syngcn as train_syngcn
 from .pipeline.tasks.comparison import compare_taggers as compare_taggers
 from .pipeline.tasks.crossval import crossval_pairs as crossval_pairs
 from .pipeline.tasks.downstream import downstream as downstream
@@ -23,8 +21,11 @@ from .pipeline.tasks.pairs import train_pairs as train_pairs
 from .pipeline.tasks.tagging import predict_tags as predict_tags
 from .pipeline.tasks.tagging import score_tags as score_tags
 from .pipeline.tasks.tagging import train_tagger as train_tagger
+from .pipeline.training import blend as blend
+from .pipeline.training import train_semgcn as train_semgcn
+from .pipeline.training import train_syngcn as train_syngcn
+from .pipeline.training import train_word2vec as train_word2vec
 from .pipeline.transformer import TextEmbedder as TextEmbedder
-from .pipeline.word2vec import train_word2vec as train_word2vec
 from .runs.folder import Run as Run
 from .settings.build import BuildSettings as BuildSettings
 from .settings.build import OutputSettings as OutputSettings

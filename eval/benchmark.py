@@ -54,7 +54,7 @@ class Lookup:
     """
 
     def __init__(self, vectors: Vectors, keep_case: bool) -> None:
-        self.vectors, self._terms = vectors, Terms(vectors._entries, vectors.index, keep_case)
+        self.vectors, self._terms = vectors, Terms(vectors, keep_case)
         self.fold: Callable[[str], str] = plain if keep_case else folded
         self._index: dict[str, int] = {}
         firsts = map(self._index.setdefault, map(self.fold, vectors.words), count())

@@ -9,8 +9,9 @@ from embedtool.errors import EmbedtoolError, line_error, quoted
 from embedtool.eval.benchmark import Benchmark
 from embedtool.io import tables
 from embedtool.io.progress import log
+from embedtool.io.rows import Row
 from embedtool.io.spelling import folded
-from embedtool.io.tables import Row, Table, is_heading, is_number, read_table, split_rows
+from embedtool.io.tables import Table, is_heading, is_number, read_table, split_rows
 
 _POS_SUFFIX = re.compile(r"(?<=.)-[nvjar]$")
 
@@ -23,7 +24,7 @@ def read_benchmark(
     lines = tables.content_lines(path, encoding)
     task = task or _guess_task(path, lines)
     if task == "similarity":
-        rows = split_rows(path, lines, 3)
+        rows = split_rows(lines, 3)
         if _scores_lead(rows):
             rows, score_column = [Row(line, cells[1:] + cells[:1]) for line, cells in rows], None
         return _read_similarity(path, name, rows, score_column)
@@ -35,8 +36,8 @@ def read_benchmark(
 def _guess_task(path: Path, lines: Lines) -> str:
     if any(line.lstrip('"').startswith(": ") for _, line in lines):
         return "analogy"
-    rows = tables.without_index(split_rows(path, lines, 2), 2)
-    triples = split_rows(path, lines, 3)
+    rows = tables.without_index(split_rows(lines, 2), 2)
+    triples = split_rows(lines, 3)
     rated = sum(any(map(is_number, row.cells[2:])) for row in triples)
     unrated = sum(len(row.cells) > 2 and all(map(tables.is_missing, row.cells[2:])) for row in triples)
     [(width, _)] = Counter(len(row.cells) for row in rows).most_common(1)
@@ -193,7 +194,7 @@ def _read_analogies(path: Path, name: str, lines: Lines) -> Benchmark:
 
 def read_semeval(name: str, paradigms: Path, rating_files: list[Path]) -> Benchmark:
     prototypes = {}
-    for row in split_rows(paradigms, tables.content_lines(paradigms, "utf-8"), 5):
+    for row in split_rows(tables.content_lines(paradigms, "utf-8"), 5):
         pairs = (cell.partition(":") for cell in row.cells[4:] if ":" in cell)
         prototypes[row.cells[0] + row.cells[1]] = [
             (first.strip(), second.strip()) for first, _, second in pairs

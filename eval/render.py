@@ -10,6 +10,7 @@ from itertools import groupby
 
 from embedtool.eval.results import Evaluation, Score, fair
 from embedtool.eval.statistics import RESAMPLES
+from embedtool.io.tables import as_text_cell
 from embedtool.io.terminal import p_value, printable, table
 
 _RULES = {
@@ -155,5 +156,4 @@ def _inert(cell: object) -> object:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
     if not isinstance(cell, str):
         return cell
-    text = printable(cell)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return as_text_cell(printable(cell))

@@ -4,7 +4,6 @@ import json
 import os
 import socket
 import string
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +12,8 @@ from helpers import toy_conllu, toy_text, write
 from hypothesis import settings
 
 from embedtool.cli import main
-from embedtool.graphs.lexicons.wordnet import WordNet
 from embedtool.graphs.parsing import worker
+from embedtool.io.files import write_text
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -22,7 +21,6 @@ settings.load_profile("quick")
 os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # as the command does, before a test imports torch
 os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")  # pytest fills the cores, so a test of threads names them
 gc.set_threshold(100_000)  # with torch and its kin loaded, a full collection takes a second
-WordNet.bundled = cache(WordNet.bundled)  # half a second for each of some fifty tests
 
 _MIRROR = os.environ.get("EMBEDTOOL_DATA")
 
@@ -72,6 +70,16 @@ def text():
 @pytest.fixture
 def parses():
     return write("toy.conllu", toy_conllu(1500))
+
+
+@pytest.fixture
+def plain_report(monkeypatch):
+    """Drawing the report's charts takes longer than the rest of a toy build."""
+
+    def write_report(path, *_):
+        write_text(path, "<!doctype html><title>embedtool report</title>")
+
+    monkeypatch.setattr("embedtool.eval.report.page.write_report", write_report)
 
 
 @pytest.fixture

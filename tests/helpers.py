@@ -7,7 +7,10 @@ from pathlib import Path
 import conllu
 import numpy as np
 
-from embedtool import Vectors
+from embedtool import Corpus, SynGCNSettings, Vectors, Word2VecSettings
+from embedtool.graphs.syngcn.parses import number_parses
+from embedtool.pipeline.corpora import imported
+from embedtool.word2vec.keys import Keys
 
 CASES = Path(__file__).parent / "cases"
 STORED = Path(__file__).parent / "stored"
@@ -65,6 +68,18 @@ def tree_conllu(forms, heads, labels):
     return (
         "".join(f"{n}\t{form}\t_\t_\t_\t_\t{head}\t{label}\t_\t_\n" for n, (form, head, label) in rows) + "\n"
     )
+
+
+def numbered_words(path, **settings):
+    """A corpus as word2vec trains on it."""
+    settings = Word2VecSettings(**settings)
+    return Keys(Corpus(path, settings), None, [], settings).numbered
+
+
+def numbered_parses(path, **settings):
+    """A corpus as SynGCN trains on it."""
+    settings = SynGCNSettings(**settings)
+    return number_parses(imported(path, settings), None, settings)
 
 
 def shards(folder):

@@ -1,6 +1,6 @@
 """What a rank runs under torchrun: python ranks.py VICTIM CUE ARGUMENT...
 
-It runs the command, and leaves what it read and its last weights in rank-N.npz.
+It runs the command, and leaves the tokens that it trained on and its last weights in rank-N.npz.
 Rank VICTIM kills itself as it ends round CUE, unless torchrun has restarted it.
 """
 
@@ -13,18 +13,12 @@ import numpy as np
 
 from embedtool.cli import main
 from embedtool.corpus import schedule
-from embedtool.corpus.conllu import ConlluReader
 from embedtool.graphs.syngcn import trainer
 from embedtool.graphs.syngcn.distributed.exchange import Exchange
 from embedtool.runs import checkpoint
 
 RANK = os.environ["RANK"]
-files, rounds = [], []
-
-
-def reading(reader, path, read=ConlluReader.read):
-    files.append(path.name)
-    return read(reader, path)
+rounds = []
 
 
 def settling(exchange, figures, settle=Exchange.settle):
@@ -37,14 +31,14 @@ def settling(exchange, figures, settle=Exchange.settle):
 def training(*arguments, train=trainer._train):
     weights, history = train(*arguments)
     arrays = {"inputs": weights.inputs, "outputs": weights.outputs, **weights.layers}
-    np.savez(f"rank-{RANK}.npz", files=files, tokens=rounds, **arrays)
+    np.savez(f"rank-{RANK}.npz", tokens=rounds, **arrays)
     return weights, history
 
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)
     victim, cue, *arguments = sys.argv[1:]
-    ConlluReader.read, Exchange.settle, trainer._train = reading, settling, training
+    Exchange.settle, trainer._train = settling, training
     checkpoint._is_due = lambda *_: True
     schedule.PART_TOKENS = 6000
     sys.exit(main(arguments))

@@ -18,7 +18,7 @@ from helpers import ROOT, write
 import embedtool
 from embedtool import Run, Vectors, __version__
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 STAGES = ["word2vec", "syngcn", "semgcn"]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
 COMMAND = re.compile(r"^(embedtool .*)", re.M)
@@ -104,6 +104,12 @@ def test_coming_from_gensim(follow):
     assert Vectors.load("vectors.bin").words == KeyedVectors.load("vectors.kv").index_to_key
 
 
+def test_the_first_python_example_has_three_lines(news, capsys):
+    code = BLOCK.search((ROOT / "docs/api.md").read_text())[2]
+    exec(code, {"texts": news.read_text().splitlines()})
+    assert (len(list(filter(None, code.splitlines()))), capsys.readouterr().out.count("('")) == (3, 3)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files_and_headings(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
@@ -123,7 +129,13 @@ def test_each_parameter_of_a_function_is_described(name):
     signature, text = re.search(rf"^### `{name}\((.*?)\)`(.*?)^#", page, re.M | re.S).groups()
     assert re.findall(r"\w+", signature) == list(parameters)
     described = re.findall(r"\w+", " ".join(re.findall(r"^- (`.*?`):", text, re.M)))
-    assert set(described) == set(parameters) - {"run", "settings", "encoding", "ignore_header_count"}
+    assert set(described) == set(parameters) - {
+        "run",
+        "settings",
+        "changes",
+        "encoding",
+        "ignore_header_count",
+    }
 
 
 def test_every_table_of_the_results_can_be_asked_for():

@@ -1,4 +1,4 @@
-"""What a release offered stays. `released/` lists each one's names, parameters and flags."""
+"""What the latest release documented stays. `released/` lists its names, parameters and flags."""
 
 import argparse
 import inspect
@@ -41,4 +41,5 @@ def test_a_name_keeps_its_parameters(name, released):
     assert set(released) <= {each.name for each in parameters}
     by_position = [each.name for each in parameters if each.kind == each.POSITIONAL_OR_KEYWORD]
     assert by_position[: len(released)] == released[: len(by_position)]
-    assert all(each.default is not each.empty for each in parameters if each.name not in released)
+    added = [each for each in parameters if each.name not in released and each.kind != each.VAR_KEYWORD]
+    assert all(each.default is not each.empty for each in added)

@@ -11,7 +11,8 @@ from embedtool.annotations.document import Document
 from embedtool.errors import EmbedtoolError, line_error, quoted
 from embedtool.io.files import read_lines
 from embedtool.io.progress import log
-from embedtool.io.tables import Row, is_number, split_header
+from embedtool.io.rows import Row
+from embedtool.io.tables import is_number, split_header
 from embedtool.settings.tasks import TagFileSettings
 
 _CONLLU = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")

@@ -12,7 +12,7 @@ from embedtool.eval.analogy import answer, score_analogy
 from embedtool.eval.benchmark import Lookup
 from embedtool.eval.store import Store
 from embedtool.eval.suites import SUITES
-from embedtool.pipeline.stages import RunLike, Source, as_run, load
+from embedtool.pipeline.sources import RunLike, Source, as_run, load
 from embedtool.settings.stages import EvalSettings
 from embedtool.vectors import Vectors
 
@@ -23,7 +23,7 @@ def bench_analogies(
     """Both sides start from vectors in memory and read the questions. Ours also answers by 3CosMul."""
     from gensim.test.utils import datapath
 
-    found = load(vectors, as_run(run), settings).vectors
+    found = load(vectors, as_run(run), settings)
     keyed_vectors = found.to_gensim()
     right_for_gensim: list[tuple[str, ...]] = []
 

@@ -9,18 +9,15 @@ from typing import Any
 from embedtool.bench.syngcn import as_text
 from embedtool.bench.timing import Figures, alternate, flags, timed_process
 from embedtool.bench.word2vec import time_gensim, write_plain
-from embedtool.corpus.sources import is_conllu
-from embedtool.graphs.parsing.folder import find_parses
-from embedtool.io.files import Paths
+from embedtool.io.files import Paths, as_paths
 from embedtool.io.progress import log
-from embedtool.runs.folder import Run, read_note
-from embedtool.runs.inputs import find_corpus
+from embedtool.runs.folder import Run
 from embedtool.settings.stages import Word2VecSettings
 
 
 def bench_build(corpus: Paths, settings: Word2VecSettings, runs: int) -> dict[str, Any]:
     """Our whole process is timed, and of gensim's only the training."""
-    files = find_corpus(corpus)
+    files = as_paths(corpus)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         run, cache = Run(folder / "run"), {"NUMBA_CACHE_DIR": str(folder / "kernels")}
@@ -33,9 +30,9 @@ def bench_build(corpus: Paths, settings: Word2VecSettings, runs: int) -> dict[st
 
         log.info("The first build also compiles every kernel, as after an install.")
         first = build()
-        is_parsed = all(is_conllu(path, settings) for path in files)
-        parses = (files, settings.encoding) if is_parsed else (find_parses(run.path / "parses"), "utf-8")
-        text, plain = write_plain(as_text(*parses), folder / "corpus"), replace(settings, epochs=5)
+        words = run.corpus()
+        assert words
+        text, plain = write_plain(as_text(words), folder / "corpus"), replace(settings, epochs=5)
         result = alternate(
             {
                 "embedtool": lambda _: build(),
@@ -56,7 +53,7 @@ def _shares(run: Run, whole: float) -> Figures:
     """The rest is start-up, reading WordNet, storing, scoring and the report."""
     records = {stage: run.record(stage) for stage in run.stages()}
     seconds = {
-        "parse": read_note(run, "parses").get("parse_seconds", 0),
+        "parse": run.manifest["corpora"]["text"].get("parse", {}).get("parse_seconds", 0),
         "reading": sum(record.get("read_seconds", 0) for record in records.values()),
         **{stage: record["train_seconds"] for stage, record in records.items()},
     }

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from embedtool.bench.timing import Figures, alternate
-from embedtool.corpus.sources import read_each
+from embedtool.corpus.reading.finding import find_corpus
+from embedtool.corpus.reading.sources import opened, texts_in
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import Paths, find_files
+from embedtool.io.files import Paths
 from embedtool.pipeline.exporting import export
-from embedtool.pipeline.stages import RunLike, Source, as_run, load
+from embedtool.pipeline.sources import RunLike, Source, as_run, load
 from embedtool.settings.stages import TextSettings, VectorFileSettings
 
 _QUERIES, _SINGLES = 1000, 100
@@ -29,7 +30,7 @@ def bench_similar(
     vectors: Source | None, settings: VectorFileSettings, run: RunLike, runs: int
 ) -> dict[str, Any]:
     """Both sides have the vectors in memory, and have answered once."""
-    found = load(vectors, as_run(run), settings).vectors
+    found = load(vectors, as_run(run), settings)
     keyed, words = found.to_gensim(), found.words[:: max(len(found) // _QUERIES, 1)][:_QUERIES]
     answers: dict[str, list[set[str]]] = {}
 
@@ -69,8 +70,9 @@ def bench_embed(
         from model2vec import StaticModel
     except ImportError as error:
         raise EmbedtoolError("The peer is missing. Install it with: pip install model2vec") from error
-    lines = [text for path in find_files(texts) for text in read_each(path, settings)]
-    found = load(vectors, as_run(run), VectorFileSettings(encoding=settings.encoding)).vectors
+    files = opened(find_corpus(texts, settings).files, settings)
+    lines = [text for file in files for _, text in texts_in(file, settings, by_line=True)]
+    found = load(vectors, as_run(run), VectorFileSettings(encoding=settings.encoding))
     with tempfile.TemporaryDirectory() as folder:
         peer = StaticModel.from_pretrained(
             model or export(found, output=Path(folder, "m"), format="model2vec")

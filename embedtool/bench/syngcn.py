@@ -1,22 +1,22 @@
 """A SynGCN epoch against a gensim skip-gram epoch, and against this machine's matrix products."""
 
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from embedtool.bench.timing import Figures, alternate, arithmetic, flags, timed_process
 from embedtool.bench.word2vec import time_gensim, write_plain
-from embedtool.compute.arrays import Array
 from embedtool.compute.workers import thread_count
-from embedtool.corpus.conllu import ConlluReader
-from embedtool.graphs.parsing.folder import find_parses
+from embedtool.corpus.core import Corpus
 from embedtool.io.files import Paths
-from embedtool.pipeline.parsing import run_parses
-from embedtool.pipeline.stages import RunLike, as_run
+from embedtool.pipeline.corpora import imported, run_trees
+from embedtool.pipeline.sources import RunLike
+from embedtool.runs.draft import drafted
+from embedtool.runs.stage import Stage
 from embedtool.settings.stages import ParseSettings, SynGCNSettings, Word2VecSettings
+from embedtool.vectors import Vectors
 
 _WARM_UP = "1\ta\t_\t_\t_\t_\t2\tdet\t_\t_\n2\tb\t_\t_\t_\t_\t0\troot\t_\t_\n\n" * 9
 
@@ -29,36 +29,46 @@ def warm_up(command: list[str], folder: Path) -> None:
     )
 
 
-def as_text(files: list[Path], encoding: str) -> Iterator[str]:
+def as_text(corpus: Corpus) -> Iterator[str]:
     """The lower-cased words, a sentence a line. gensim is spared the punctuation, as is usual."""
-    words: list[str] = []
-
-    def numbers(forms: list[str]) -> Array:
-        words.extend(form.lower() + " " if any(map(str.isalnum, form)) else "" for form in forms)
-        return np.arange(len(words) - len(forms), len(words))
-
-    reader = ConlluReader(numbers, encoding, skip_bad=False)
-    for sentences in (block for path in files for block in reader.read(path)):
-        for forms in np.split(sentences.forms, sentences.firsts[1:]):
-            yield "".join([words[form] for form in forms.tolist()]) + "\n"
+    return (
+        " ".join(word for word in words if any(map(str.isalnum, word))).lower() + "\n" for words in corpus
+    )
 
 
-def parses_in(paths: Paths, run: RunLike) -> list[Path]:
-    return find_parses(paths) if paths else run_parses(as_run(run), ParseSettings())
+def trees_in(paths: Paths, run: RunLike, settings: SynGCNSettings) -> Corpus:
+    if paths:
+        return imported(paths, settings)
+    with drafted(run) as draft:
+        assert draft
+        return run_trees(draft, ParseSettings(), settings)[0]
+
+
+def run_with(trees: Corpus, start: Vectors | None, path: Path) -> Path:
+    """A new run that has these trees, and any `start` as its word2vec, so that SynGCN is all that is left."""
+    shutil.rmtree(path, ignore_errors=True)
+    with drafted(path) as draft:
+        assert draft
+        if start:
+            draft.train(Stage("word2vec", lambda *_: (start, {}), None), Word2VecSettings(), None, None, None)
+        draft.set_corpus("trees", trees, is_of_text=True)
+    return path
 
 
 def bench_syngcn(paths: Paths, settings: SynGCNSettings, run: RunLike, runs: int) -> dict[str, Any]:
     """Counted operations are those of the products really done, without padding."""
-    files, threads, dim = parses_in(paths, run), thread_count(settings.threads), settings.dim
+    trees, threads, dim = trees_in(paths, run, settings), thread_count(settings.threads), settings.dim
     skipgram = Word2VecSettings(dim=dim, epochs=1, threads=threads, min_count=settings.min_count)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        text = write_plain(as_text(files, settings.encoding), folder / "corpus")
+        text = write_plain(as_text(trees), folder / "corpus")
 
         command = ["syngcn", "--json", "--epochs=1", "--init=random", *flags(settings), "--parses"]
 
         def epoch(run: int) -> Figures:
-            record, process = timed_process("embedtool", *command, *files, "--run", folder / "run")
+            record, process = timed_process(
+                "embedtool", *command, "--run", run_with(trees, None, folder / "run")
+            )
             # Each product is done once forwards and twice backwards.
             operations = (
                 6 * dim * (record["trained_messages"] * dim + record["trained_words"] * settings.negative)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,13 +11,12 @@ from typing import Any
 
 from embedtool.bench.timing import Figures, alternate, arithmetic, flags, pinned, speedups, timed_process
 from embedtool.compute.workers import thread_count
-from embedtool.corpus.sources import read_text
+from embedtool.corpus.reading.text import Text
 from embedtool.eval.benchmark import Lookup
 from embedtool.eval.compare import score
 from embedtool.eval.store import Store
 from embedtool.eval.suites import BUNDLED
 from embedtool.io.files import Paths
-from embedtool.runs.inputs import find_corpus
 from embedtool.settings.fitting import with_subword_rate
 from embedtool.settings.stages import EvalSettings, Word2VecSettings
 from embedtool.vectors import Vectors
@@ -44,7 +44,8 @@ def time_gensim(corpus: Path, output: Path, settings: Word2VecSettings) -> Figur
 
 
 def _time_ours(corpus: Path, output: Path, settings: Word2VecSettings) -> Figures:
-    places = ["--run", output.with_name("run"), "-o", output]
+    shutil.rmtree(run := output.with_name("run"), ignore_errors=True)
+    places = ["--run", run, "-o", output]
     printed, process = timed_process(
         "embedtool",
         "word2vec",
@@ -68,7 +69,8 @@ def bench_word2vec(
     benchmarks = Store(scoring.data_dir).load_every(suite or BUNDLED, scoring.encoding)
     with tempfile.TemporaryDirectory() as folder:
         text = write_plain(
-            read_text(find_corpus(corpus), replace(settings, tokenized=True)), Path(folder, "corpus")
+            (each.text for each in Text(corpus, replace(settings, tokenized=True)).passages()),
+            Path(folder, "corpus"),
         )
         output = Path(folder, "vectors.bin")
         # One small run first, so that no timed run compiles the kernels.

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedtool.compute.arrays import Array, common_direction, row_norms, unit_rows
-from embedtool.compute.search import nearest_rows
+from embedtool.compute.search import agreement, witnesses_of
 from embedtool.vectors import Vectors
 
 _SOURCE_WEIGHT = 1.5  # beside 1 for the corpus
@@ -17,8 +17,8 @@ _WHITENING = 0.15  # each component is divided by this power of its variance
 _RIDGE = 1.0
 _HALF_KNOWN = 20  # occurrences, at which the corpus's side of a general word counts half
 _HALF_FREQUENT, _HALF_SURE = 3e-5, 50  # a share of the text, and occurrences
-_JUDGED, _AMONG, _WITNESSES = 5000, 20_000, 10  # the most frequent words, and the nearest among them
-_QUANTILE = 0.4  # of a word's cosines with its witnesses in the source
+_JUDGED = 5000  # the most frequent words
+_QUANTILE = 0.36  # of a word's cosines with its witnesses in the source, of which it is one
 _HALF_DOUBTED = 0.045  # the share of the judged words that the source puts nearer than that
 
 
@@ -38,7 +38,7 @@ class Joint:
     """`matrix` has the corpus's words, each at the length that it had."""
 
     def __init__(self, own: Vectors, side: Side, dim: int) -> None:
-        counts, shared = own._counts_or_ranks, side.is_known
+        counts, shared = own.counts_or_ranks, side.is_known
         corpus = unit_rows(unit_rows(own.matrix) - common_direction(unit_rows(own.matrix)))
         self._centre = common_direction(unit_rows(side.matrix[shared]))
         source = self._directions(side.matrix) * shared[:, None]
@@ -86,11 +86,10 @@ def _towards(units: Array, predicted: Array, shares: Array) -> Array:
 def _other_senses(corpus: Array, source: Array, counts: Array, shared: Array) -> Array:
     """Near 1 for a frequent word that the source puts far from its neighbours in the corpus."""
     rows, doubts = np.argsort(-counts, kind="stable"), np.zeros(len(counts))
-    among = rows[shared[rows]][:_AMONG]
+    among = rows[shared[rows]]
     words = among[:_JUDGED]
-    witnesses = among[nearest_rows(corpus[among], corpus[words], _WITNESSES + 1)[0][:, 1:]]
-    agreement = np.quantile(np.einsum("wkd,wd->wk", source[witnesses], source[words]), _QUANTILE, axis=1)
+    cosines = agreement(source, witnesses_of(corpus, words, among)[words], words, _QUANTILE)
     shares = counts[words] / counts.sum()
-    nearer = (source[words] @ source[words].T > agreement[:, None]).mean(axis=1) ** 3
+    nearer = (source[words] @ source[words].T > cosines[:, None]).mean(axis=1) ** 3
     doubts[words] = nearer / (nearer + _HALF_DOUBTED**3) * shares / (shares + _HALF_FREQUENT)
     return doubts

@@ -16,11 +16,12 @@ from rich_argparse import RichHelpFormatter
 from embedtool.cli.flags import add_command
 from embedtool.compute.resources import check_platform
 from embedtool.errors import EmbedtoolError
+from embedtool.io.layout import STAGES
 from embedtool.io.progress import log
 from embedtool.io.terminal import printable
 from embedtool.version import __version__
 
-_STAGES = ["word2vec", "parse", "syngcn", "blend", "semgcn"]
+_STAGES = ["parse", *STAGES]
 _COMMANDS = [
     "demo",
     "build",

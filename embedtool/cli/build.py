@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import embedtool
 from embedtool.cli.calls import Arguments, Shown, call, flags_of
-from embedtool.cli.flags import Parser, add_output, add_preset, add_run, add_settings
+from embedtool.cli.flags import Parser, add_output, add_preset, add_replace, add_run, add_settings
 from embedtool.io.guard import check_outputs
 from embedtool.io.terminal import printable
 from embedtool.settings.build import PER_MODEL, SECTIONS, BuildSettings, sections_of
@@ -19,17 +19,17 @@ _GRAPH_MODELS = ("syngcn", "semgcn")
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files or folders")
+    parser.add_argument("corpus", nargs="+", type=Path, metavar="CORPUS", help="files or folders")
     parser.add_argument(
         "--parses", nargs="+", action="extend", metavar="PATH", help="use this CoNLL-U, and parse nothing"
     )
     parser.add_argument("--update", action="store_true", help="add CORPUS to the run, and keep its space")
+    add_replace(parser)
     parser.add_argument("--config", metavar="FILE.toml", help="settings, which flags override")
     add_output(parser, "FILE", "the vectors (default: vectors.vec in the run)", default=argparse.SUPPRESS)
     add_preset(parser, best="the best vectors, in about twice the time")
     add_run(parser)
-    for section in ("parse", "word2vec", "syngcn", "blend", "semgcn", "eval", "export"):
-        kind = SECTIONS[section]
+    for section, kind in SECTIONS.items():
         shared = [setting.name for setting in fields(kind) if section in sections_of(setting.name)]
         add_settings(parser, kind, shared, title=section)
         if section in _GRAPH_MODELS:
@@ -59,5 +59,9 @@ def show(result: "Build") -> Shown:
         if result.evaluation
         else []
     )
-    lines += [f"{name.capitalize()}: {printable(path)}" for name, path in paths.items() if path]
+    lines.append(
+        f"Vectors: {printable(str(result.run.path))} (the folder, with their tokeniser and any subwords)"
+    )
+    lines.append(f"For other tools: {printable(str(result.vectors))}")
+    lines += [f"Report: {printable(str(result.report))}"] * bool(result.report)
     return {"run": str(result.run.path), "steps": result.steps, **paths, **scores}, "\n".join(lines)

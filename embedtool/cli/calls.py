@@ -38,14 +38,27 @@ def call(
     return function(**values | ({"settings": settings_from(kind, arguments)} if kind else {}) | others)
 
 
-def run_stage(stage: str, arguments: Arguments, train: Callable[[], "Vectors"], inputs: object) -> Shown:
+def run_stage(
+    stage: str,
+    arguments: Arguments,
+    function: Callable[..., "Vectors"],
+    kind: type[Settings],
+    *inputs: object,
+    **others: Any,
+) -> Shown:
     """`-o` is checked against `inputs` before training, and written once the stage is safe in the run."""
+    from embedtool.pipeline.sources import source_files
     from embedtool.runs.folder import Run
+    from embedtool.runs.outputs import note_output
+    from embedtool.stages import stage_named
     from embedtool.vectors.writer import vector_outputs
 
+    settings, run = settings_from(kind, arguments), Run(arguments.run)
     if arguments.output:
-        check_outputs(vector_outputs(arguments.output), inputs, run=arguments.run)
-    vectors = train()
+        start = source_files(getattr(arguments, "init", None) or getattr(arguments, "vectors", None))
+        named = [inputs, start, stage_named(stage).files(settings)]
+        check_outputs(vector_outputs(arguments.output), named, run=run, redone=[stage])
+    vectors = call(function, arguments, settings=settings, **others)
     log.info(f"Stored {len(vectors):,} vectors of {vectors.dim} dimensions as {stage} in {arguments.run}.")
     if arguments.output:
         try:
@@ -54,4 +67,5 @@ def run_stage(stage: str, arguments: Arguments, train: Callable[[], "Vectors"], 
             raise EmbedtoolError(
                 f"{error} The stage is stored, so `embedtool export` can write it."
             ) from error
-    return Run(arguments.run).record(stage), ""
+        note_output(run, arguments.output, stage, None, follows=True)
+    return run.record(stage), ""

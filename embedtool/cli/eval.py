@@ -53,11 +53,14 @@ def run(arguments: Arguments) -> Shown:
     if arguments.list:
         return _list_suites(settings_from(EvalSettings, arguments))
     from embedtool.eval.suites import suite_files
-    from embedtool.pipeline.stages import source_files
+    from embedtool.pipeline.sources import source_files
 
     output = arguments.output
     check_outputs(
-        [output, arguments.report], source_files(arguments.vectors), suite_files(arguments.suite or ())
+        [output, arguments.report],
+        source_files(arguments.vectors),
+        suite_files(arguments.suite or ()),
+        run=arguments.run,
     )
     evaluation = call(
         embedtool.evaluate, arguments, EvalSettings, suites=arguments.suite, report_words=arguments.words

@@ -22,7 +22,9 @@ _METAVARS: dict[Any, str] = {
     tuple: "NAME,...",
     "contextual": "NAME_OR_DIR",
     "data_dir": "DIR",
+    "exclude": "GLOB",
     "freeze": "TERM_OR_FILE,...",
+    "include": "GLOB",
     "lang": "CODE",
     "lexicon": "RELATION=FILE",
     "model": "NAME_OR_PATH",
@@ -93,6 +95,10 @@ def add_run(parser: Parser, default: str = DEFAULT_RUN) -> None:
     parser.add_argument("--run", default=default, metavar="DIR", help=f"the run folder (default: {default})")
 
 
+def add_replace(parser: Parser) -> None:
+    parser.add_argument("--replace", action="store_true", help="start afresh, even if the run has other text")
+
+
 def add_output(parser: Parser, metavar: str, text: str, **options: Any) -> None:
     parser.add_argument("-o", "--output", metavar=metavar, help=text, **options)
 
@@ -105,7 +111,7 @@ def add_count(parser: Parser, name: str, default: int, text: str, *aliases: str)
 
 def add_vectors(parser: Parser, default: str = "the last stage") -> None:
     parser.add_argument(
-        "vectors", nargs="?", metavar="VECTORS", help=f"a stage or a file (default: {default})"
+        "vectors", nargs="?", metavar="VECTORS", help=f"a stage, a run folder or a file (default: {default})"
     )
 
 

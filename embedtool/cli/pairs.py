@@ -6,7 +6,7 @@ from functools import partial
 import embedtool
 from embedtool.cli.calls import Arguments, Shown, call
 from embedtool.cli.flags import Parser, add_actions, add_count, add_output, add_run, add_settings
-from embedtool.cli.tagger import add_predicting, add_scoring, add_training
+from embedtool.cli.tagger import add_predicting, add_scoring, add_training, check_predicting
 from embedtool.pairs.render import crossval_table, score_table
 from embedtool.settings.tasks import EXTRACTION, PairSettings, TagFileSettings
 
@@ -49,6 +49,7 @@ def _predict_arguments(parser: Parser) -> None:
 
 def _predict(arguments: Arguments) -> Shown:
     """Find the pairs of clauses, or link the components that essays already mark."""
+    check_predicting(arguments)
     ranker = call(embedtool.PairRanker.load, arguments, path=arguments.model)
     return call(embedtool.predict_pairs, arguments, TagFileSettings, model=ranker), ""
 

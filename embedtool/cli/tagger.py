@@ -2,13 +2,16 @@
 
 from dataclasses import fields
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import embedtool
 from embedtool.cli.calls import Arguments, Shown, call
 from embedtool.cli.flags import Parser, add_actions, add_count, add_output, add_run, add_settings
 from embedtool.errors import EmbedtoolError
+from embedtool.io.guard import check_outputs
 from embedtool.settings.options import comma_separated, value_from_text
+from embedtool.settings.stages import DEFAULT_RUN
 from embedtool.settings.tasks import INPUT_FORMATS, OUTPUT_FORMATS, TagFileSettings, TaggerSettings
 from embedtool.tagger.render import comparison_table, score_tables
 
@@ -38,6 +41,11 @@ def add_predicting(parser: Parser, data: str) -> None:
     parser.add_argument("input", nargs="+", metavar="INPUT", help=data)
     add_output(parser, "OUT", "a file, or a folder for brat", required=True)
     add_settings(parser, TaggerSettings, (*_FILE_SETTINGS, "threads", "device"))
+
+
+def check_predicting(arguments: Arguments) -> None:
+    """It names no run, but must not replace what the default one was made from."""
+    check_outputs([arguments.output] if Path(arguments.output).is_file() else [], run=DEFAULT_RUN)
 
 
 def add_scoring(parser: Parser, data: str) -> None:
@@ -71,6 +79,7 @@ def _predict_arguments(parser: Parser) -> None:
 
 def _predict(arguments: Arguments) -> Shown:
     """Tag raw text or column files."""
+    check_predicting(arguments)
     tagger = call(embedtool.Tagger.load, arguments, path=arguments.model)
     return call(embedtool.predict_tags, arguments, TagFileSettings, model=tagger), ""
 

@@ -1,5 +1,6 @@
 """Array types and the few array operations that every stage needs."""
 
+import json
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -7,7 +8,12 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 
-_FEWEST_TO_CENTRE = 1000
+FEWEST_TO_CENTRE = 1000
+
+
+def as_json(value: object) -> Array:
+    """As bytes, for a file that holds only arrays. `json.loads(array.tobytes())` gives it back."""
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
 
 
 def row_norms(matrix: Array) -> Array:
@@ -33,7 +39,7 @@ def common_direction(matrix: Array) -> Array:
     """The mean row, to subtract. It is zero for a few rows, whose mean is as much theirs as common."""
     mean: Array = (
         matrix.mean(axis=0, dtype=np.float64)
-        if len(matrix) >= _FEWEST_TO_CENTRE
+        if len(matrix) >= FEWEST_TO_CENTRE
         else np.zeros(matrix.shape[1])
     )
     return mean.astype(matrix.dtype)

@@ -10,8 +10,12 @@ from embedtool.errors import EmbedtoolError
 MAX_DIM = 16_384
 MAX_SOFTMAX_WORDS = 20_000
 MAX_LABELS = 1_000
+MAX_CORE_TERMS = 32  # that stand for a larger concept, whose edges would grow with the square of its size
 MAX_TOKEN = 1_000  # characters
 MAX_UNBROKEN = 50_000_000  # characters that a reader must hold at once
+MAX_EXPANSION, SMALL_ARCHIVE = 200, 100_000_000  # times an archive's size, and the bytes that any may hold
+MAX_MEMBERS = 1_000_000  # of an archive
+MAX_UNCLOSED = 10_000  # elements of a page. HTML's rules take time in the square of their number
 _ROOT = Path("/")
 _RESERVE_BYTES = 1_500_000_000
 

@@ -14,6 +14,7 @@ _SCORES, _MOST_QUERIES = 1 << 20, 1024  # at a time, so that a block's scores st
 _A_THREAD = 2_000_000  # numbers, below which starting one costs more than it saves
 _STRETCH, _AHEAD = 500_000, 2048  # numbers
 _SKIPPED = 64  # scores that are passed over together
+_WITNESSES, _AMONG = 11, 20_000  # a word's nearest, among the most frequent words
 _cores = cache(usable_cores)
 
 
@@ -29,6 +30,22 @@ def nearest_rows(matrix: Array, queries: Array, count: int) -> tuple[Array, Arra
     rows, cosines = map(np.concatenate, zip(*(_many(matrix, part, count) for part in parts), strict=True))
     order = np.lexsort((rows, -cosines))
     return np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1)
+
+
+def witnesses_of(units: Array, rows: Array, by_frequency: Array) -> Array:
+    """(words, witnesses): each of `rows` has its nearest frequent words, which show its sense in the text."""
+    frequent = by_frequency[:_AMONG]
+    witnesses = np.zeros((len(units), min(_WITNESSES, len(frequent))), np.int32)
+    witnesses[rows] = frequent[nearest_rows(units[frequent], units[rows], _WITNESSES)[0]]
+    return witnesses
+
+
+def agreement(units: Array, witnesses: Array, others: Array, quantile: float) -> Array:
+    """That quantile of the cosines of each of `others` with its row of `witnesses`."""
+    blocks = np.array_split(np.arange(len(others)), len(others) // _MOST_QUERIES + 1)
+    cosines = [np.einsum("ekd,ed->ek", units[witnesses[block]], units[others[block]]) for block in blocks]
+    found: Array = np.quantile(np.concatenate(cosines), quantile, axis=1)
+    return found
 
 
 def _one_query(matrix: Array, query: Array) -> Array:

@@ -1,17 +1,24 @@
-"""Threads for kernels that release the GIL."""
+"""Threads for kernels that release the GIL, and processes for work that does not."""
 
 import itertools
+import os
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 from embedtool.compute.resources import usable_cores
+from embedtool.errors import EmbedtoolError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 _local = threading.local()
 
 
@@ -50,3 +57,28 @@ def threaded_map(work: Callable[[Job], Result], jobs: Iterable[Job], threads: in
 def thread_number() -> int:
     """Which of a `thread_pool`'s threads this is, from 0."""
     return getattr(_local, "number", 0)
+
+
+@contextmanager
+def process_pool(workers: int, remedy: str) -> Iterator[Executor]:
+    """loky's processes, unlike the standard library's, need no `__main__` guard in a user's script."""
+    from loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(workers, initializer=_start, initargs=(os.getpid(),), env=_ONE_THREAD)
+    try:
+        yield pool
+    except BrokenExecutor as error:
+        raise EmbedtoolError(f"A parsing process died, most likely for lack of memory. {remedy}") from error
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _start(parent: int) -> None:
+    def follow_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    os.setpgid(0, 0)  # Ctrl-C then reaches only the parent, which stops the workers
+    os.dup2(2, 1)  # standard output is kept for results
+    threading.Thread(target=follow_parent, daemon=True).start()

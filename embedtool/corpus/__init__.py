@@ -1,1 +1,1 @@
-"""From files of text to word ids on disk."""
+"""`Corpus`: text as numbers, read once."""

@@ -4,15 +4,15 @@ Compiled code cuts the text at ASCII white space and numbers the chunks. Python 
 once, so Unicode is handled in full at the speed of a byte scanner.
 """
 
-from array import array
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import kernel
+from embedtool.corpus.blocks import BREAK, END
 from embedtool.corpus.interner import Interner
-from embedtool.corpus.tally import BREAK, END
 
 _MAX_CACHED_CHUNKS = 2_000_000
 _MAX_CACHED_CHARACTERS = 50_000_000
@@ -33,22 +33,34 @@ class Chunks:
     def forget(self) -> None:
         self._chunks = Interner()
         self._chunks.add(_LF, *_find_chunks(_LF))
-        self._words, self._offsets = array("i", [BREAK]), array("q", [0, 1])
+        self._words, self._offsets = np.array([BREAK], np.int32), np.array([0, 1], np.int32)
         self._characters = 0
 
     def encode(self, data: Array) -> Array:
         """The numbers of the words of UTF-8 text, with BREAK for each LF."""
-        chunks, new = self._chunks.add(data, *_find_chunks(data))
+        return self.prepared(data)()
+
+    def prepared(self, data: Array) -> Callable[[], Array]:
+        """What is left of `encode` once the chunks are numbered, which another thread may do at any time."""
+        known, (chunks, new) = self._chunks.size, self._chunks.add(data, *_find_chunks(data))
         if new:
-            words = self._number_words(new)
-            ends = np.flatnonzero(words == BREAK) - np.arange(len(new)) + len(self._words)
-            self._offsets.frombytes(ends.tobytes())
-            self._words.frombytes(words[words != BREAK].astype(np.int32).tobytes())
+            words, size = self._number_words(new), int(self._offsets[known])
+            ends = np.flatnonzero(words == BREAK) - np.arange(len(new)) + size
+            self._offsets = _extended(self._offsets, known + 1, ends)
+            self._words = _extended(self._words, size, words[words != BREAK])
             self._characters += sum(map(len, new))
-        numbers = _expand(chunks, np.asarray(self._offsets), np.asarray(self._words))
+        rest = partial(_expand, chunks, self._offsets, self._words)
         if self._chunks.size > _MAX_CACHED_CHUNKS or self._characters > _MAX_CACHED_CHARACTERS:
             self.forget()
-        return numbers
+        return rest
+
+
+def _extended(array: Array, size: int, more: Array) -> Array:
+    """With `more` after its first `size` entries, and perhaps room beyond them."""
+    if size + len(more) > len(array):
+        array = np.pad(array, (0, len(array) + len(more)))
+    array[size : size + len(more)] = more
+    return array
 
 
 @kernel

@@ -1,7 +1,10 @@
 """What the tokeniser and the phrase finder know of particular languages."""
 
 import re
+from functools import cache
 from typing import NamedTuple
+
+import langcodes
 
 
 class Language(NamedTuple):
@@ -13,7 +16,7 @@ class Language(NamedTuple):
 
 _FRENCH_PRONOUN = "je|tu|ils?|elles?|on|nous|vous|ce|moi|toi|lui|leur|les?|la|en|y|ci|là"
 _LANGUAGES = {
-    "en eng english": Language(
+    "en": Language(
         links="of the in on for to at by per and 's",
         others="""a an or but nor if as so yet not no n't 'm 'd 're 've 'll i me my we us our you your he him
         his she her it its they them their this that these those there here who whom whose which what when
@@ -24,7 +27,7 @@ _LANGUAGES = {
         versus vs all any both each either neither every few many much more most less other another such
         same several some only very too itself himself herself themselves""",
     ),
-    "fr fra fre french": Language(
+    "fr": Language(
         elided="[cçdjlmnst]|(?:jus|lors|puis|quoi)?qu",
         detached=rf"(?<!rendez|celui|celles?|ceux)(?:-t)?(?:-(?:{_FRENCH_PRONOUN}))+(?!\w|-)|-[tml]['’]",
         links="de du des d' à au aux en le la les l' et sur",
@@ -35,22 +38,34 @@ _LANGUAGES = {
         étais était étaient fut soit sera serait être été ai as a avons avez ont avais avait avaient eut ait
         aura aurait avoir eu tout toute tous toutes même aussi très trop bien quel quelle quelque quelques""",
     ),
-    "it ita italian": Language(elided="[cdlmnstv]|un|(?:a|da|de|ne|su|co|que|be)ll|quest|nessun|senz|anch"),
-    "ca cat catalan": Language(elided="[dlmnst]", detached=r"-(?:[mtsn]e|l[oaie]s?|[nv]os|h[io])(?!\w)"),
-    "pt por portuguese": Language(detached=r"-(?:[mts]e|lhes?|[nv]os|[ln]?[oa]s?)(?!\w|-)"),
+    "it": Language(elided="[cdlmnstv]|un|(?:a|da|de|ne|su|co|que|be)ll|quest|nessun|senz|anch"),
+    "ca": Language(elided="[dlmnst]", detached=r"-(?:[mtsn]e|l[oaie]s?|[nv]os|h[io])(?!\w)"),
+    "pt": Language(detached=r"-(?:[mts]e|lhes?|[nv]os|[ln]?[oa]s?)(?!\w|-)"),
+}
+_ALIASES = {
+    "english": "en",
+    "french": "fr",
+    "italian": "it",
+    "catalan": "ca",
+    "portuguese": "pt",
+    "no": "nb",
+    "qcn": "zh",  # the Open Multilingual Wordnet's tag for the Chinese of Taiwan
 }
 
 
-def _names(code: str) -> str:
-    """A code may name a region too, as fr-CA does."""
-    name = re.split("[-_]", code.lower())[0]
-    return next((names for names in _LANGUAGES if name in names.split()), name)
+@cache
+def _code(tag: str) -> str:
+    """The usual code of a tag's language, whatever its script or region: zh for cmn-Hans, and fr for fra."""
+    code = re.split("[-_.]", tag.strip().lower())[0]
+    if langcodes.tag_is_valid(code):
+        code = langcodes.get(code).prefer_macrolanguage().language or code
+    return _ALIASES.get(code, code)
 
 
 def same_language(first: str, second: str) -> bool:
-    return _names(first) == _names(second)
+    return _code(first) == _code(second)
 
 
 def language_of(code: str) -> Language:
     """An unlisted language has no rules of its own."""
-    return _LANGUAGES.get(_names(code), Language())
+    return _LANGUAGES.get(_code(code), Language())

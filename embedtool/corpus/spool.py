@@ -1,13 +1,13 @@
-"""An array that is appended to on disk and then memory-mapped."""
+"""Arrays and records that are appended to on disk and then memory-mapped."""
 
 import contextlib
 import mmap
-import os
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
-from typing import IO
+from typing import IO, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,7 +15,9 @@ from numpy.typing import DTypeLike
 from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
 
-_BLOCK = 1 << 19
+# A run lends its own folder, since the system's temporary one often lives in memory.
+SCRATCH = ContextVar[Path | None]("scratch", default=None)
+_LENGTH = 8  # bytes before each record
 
 
 def _close(file: IO[bytes]) -> None:
@@ -26,10 +28,10 @@ def _close(file: IO[bytes]) -> None:
 class Spool:
     """Its file has no name, so nothing is left behind when the process is killed."""
 
-    def __init__(self, dtype: DTypeLike, folder: Path | None) -> None:
-        self.size, self._folder = 0, folder or tempfile.gettempdir()
+    def __init__(self, dtype: DTypeLike) -> None:
+        self.size, self._folder = 0, SCRATCH.get() or tempfile.gettempdir()
         self._dtype = np.dtype(dtype)
-        self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
         weakref.finalize(self, _close, self._file)
 
     def append(self, values: Array) -> None:
@@ -43,17 +45,45 @@ class Spool:
             ) from error
         self.size += len(values)
 
-    def blocks(self, start: int, end: int) -> Iterator[Array]:
-        width = self._dtype.itemsize
-        for first in range(start, end, _BLOCK):
-            data = os.pread(self._file.fileno(), min(_BLOCK, end - first) * width, first * width)
-            yield np.frombuffer(data, self._dtype)
-
     def mapped(self) -> Array:
-        if not self.size:
-            return np.frombuffer(b"", self._dtype)
-        pages = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
-        return np.ndarray(self.size, self._dtype, pages)
+        return mapped_file(self._file, self._dtype)
+
+
+def mapped_file(file: IO[bytes], dtype: DTypeLike = np.uint8) -> Array:
+    if not (size := file.seek(0, 2)):
+        return np.frombuffer(b"", dtype)
+    pages = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return np.ndarray(size // np.dtype(dtype).itemsize, dtype, pages)
+
+
+class Records:
+    """Strings of bytes in one mapped array. Two such arrays, joined, are one."""
+
+    def __init__(self, data: Array) -> None:
+        self.data, self._bounds = data, [0]
+        while (start := self._bounds[-1]) < len(data):
+            self._bounds.append(
+                start + _LENGTH + int.from_bytes(data[start : start + _LENGTH].data, "little")
+            )
+            let_go(data)
+
+    @classmethod
+    def of(cls, records: Iterable[bytes]) -> Self:
+        spool = Spool(np.uint8)
+        for record in records:
+            spool.append(np.frombuffer(len(record).to_bytes(_LENGTH, "little") + record, np.uint8))
+        return cls(spool.mapped())
+
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
+    def __getitem__(self, number: int) -> bytes:
+        record = self.data[self._bounds[number] + _LENGTH : self._bounds[number + 1]].tobytes()
+        let_go(self.data)
+        return record
+
+    def __iter__(self) -> Iterator[bytes]:
+        return map(self.__getitem__, range(len(self)))
 
 
 def let_go(mapped: Array) -> None:

@@ -30,28 +30,35 @@ _PART = rf"""
 _HYPHEN = f"[-{HYPHENS}]"
 _LINK = rf"""
     (?<!\d){_HYPHEN} | {_HYPHEN}(?!\d)          # but not a range: 10-20
-    | (?<=\p{{L}}\d?) / (?=\p{{L}}\w{{,2}}\b)   # units are short, and alternatives mostly long: copies/ml
-    | (?<=\b\p{{L}}{{1,4}}) / (?=\p{{L}}{{4}}\b)  # mg/week
+    | (?=/) (?<=\p{{L}}\d?) / (?=\p{{L}}\w{{,2}}(?!\w))  # units are short, and alternatives long: copies/ml
+    | (?=/) (?<=(?:\A|[^\w])\p{{L}}{{1,4}}) / (?=\p{{L}}{{4}}(?!\w))  # mg/week
 """
-_TAIL = r"(?<=\p{L}\d*) (?:\+\+\d*|[+\#]) (?![\w+\#])"  # C++  C#  CD4+
+_TAIL = r"(?=[+\#]) (?<=\p{L}\d*) (?:\+\+\d*|[+\#]) (?![\w+\#])"  # C++  C#  CD4+
 _END = r"\x00"  # which lets many texts be split in one call
 _PLAIN = r'\p{L}++ (?<!cannot) (?=[\ ,)"]|\Z)'  # most words, which the full rules find far more slowly
 _SIGN = r"\.{2,} | \X"
 
 
-def part_pattern(lang: str) -> str:
-    """It is verbose, and ignores case."""
-    elided = rf"(?:{words})['’](?=\S) |" if (words := language_of(lang).elided) else ""
-    return f"(?>{elided} {_PART})"
+def token_pattern(lang: str, compounds: bool, signs: bool) -> str:
+    """It is verbose, and ignores case. The model2vec export gives it to Oniguruma too."""
+    language = language_of(lang)
+    elided = rf"(?:{language.elided})['’](?=\S) |" if language.elided else ""
+    part = f"(?>{elided} {_PART})"
+    link = f"(?!{language.detached.replace('-', _HYPHEN)})(?:{_LINK})" if language.detached else _LINK
+    token = f"{part} (?:(?:{link}){part})* (?:{_TAIL})?" if compounds else part
+    rules = f"{token} | {_SIGN}" if signs else token
+    return rf"{_PLAIN} | (?=\S) (?:{rules})"
 
 
 @cache
 def _pattern(lang: str, compounds: bool, signs: bool) -> regex.Pattern[str]:
-    language, part = language_of(lang), part_pattern(lang)
-    link = f"(?!{language.detached.replace('-', _HYPHEN)})(?:{_LINK})" if language.detached else _LINK
-    token = f"{part} (?:(?:{link}){part})* (?:{_TAIL})?" if compounds else part
-    rules = f"{token} | {_SIGN}" if signs else token
-    return regex.compile(rf"{_END} | {_PLAIN} | (?=\S) (?:{rules})", regex.VERBOSE | regex.IGNORECASE)
+    return regex.compile(f"{_END} | {token_pattern(lang, compounds, signs)}", regex.VERBOSE | regex.I)
+
+
+@cache
+def _with_gaps(lang: str, compounds: bool) -> regex.Pattern[str]:
+    words = f"{_END} | {token_pattern(lang, compounds, False)}"
+    return regex.compile(rf"({words}) | [^\w\s{_END}]+", regex.VERBOSE | regex.I)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,12 +86,21 @@ class Tokenizer:
         """The same with the punctuation."""
         return self._split(text, signs=True)
 
-    def _split(self, text: str, signs: bool) -> list[str]:
-        text = text if self.keep_case else text.lower()
+    def words_and_gaps(self, text: str) -> list[str]:
+        """The words, with an empty string for each run of signs."""
         if self.tokenized:
-            return composed(text).split()
-        text = plain(text.replace("\N{SOFT HYPHEN}", ""))
-        found: list[str] = _pattern(self.lang, self.compounds, signs).findall(text)
+            return self.words(text)
+        found: list[str] = _with_gaps(self.lang, self.compounds).findall(self.spelt(text))
+        return found
+
+    def spelt(self, text: str) -> str:
+        """Raw text in the case and with the characters that its tokens have."""
+        return plain((text if self.keep_case else text.lower()).replace("\N{SOFT HYPHEN}", ""))
+
+    def _split(self, text: str, signs: bool) -> list[str]:
+        if self.tokenized:
+            return composed(text if self.keep_case else text.lower()).split()
+        found: list[str] = _pattern(self.lang, self.compounds, signs).findall(self.spelt(text))
         return found
 
 

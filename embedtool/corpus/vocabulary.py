@@ -1,18 +1,61 @@
 """Choosing the words that get a vector, from exact counts."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, compress, islice, repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.resources import MAX_TOKEN
-from embedtool.corpus import tally
-from embedtool.corpus.tally import Page
+from embedtool.corpus import blocks
+from embedtool.corpus.blocks import SIGN, Block, enumerated
+from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.io.progress import log
+from embedtool.io.spelling import composed, plain
+
+
+class Page(NamedTuple):
+    words: list[str]  # distinct, in order of appearance
+    counts: Array
+
+
+def keys_of(forms: list[str], tokenizer: Tokenizer, known: Container[str] = ()) -> list[str]:
+    """The one rule from a token as it is written to its key: the first that is `known` of itself and its
+    lower case, or else the tokeniser's spelling.
+    """
+    if not forms or (tokenizer.tokenized and tokenizer.keep_case):
+        return forms
+    cased = "\0".join(forms) if tokenizer.keep_case else "\0".join(forms).lower()
+    keys = (composed if tokenizer.tokenized else plain)(cased).split("\0")
+    if not known:
+        return keys
+    spellings = zip(forms, cased.split("\0"), keys, strict=True)
+    return [form if form in known else lower if lower in known else key for form, lower, key in spellings]
+
+
+def count_pages(stream: Iterable[Block], tokenizer: Tokenizer, known: Container[str] = ()) -> Iterator[Page]:
+    """The counts of all tokens under their keys, a page of forms at a time."""
+
+    def page() -> Page:
+        numbers, keys = enumerated(keys_of(forms, tokenizer, known))
+        totals = np.bincount(numbers, counts, len(keys)).astype(np.int64)
+        if SIGN in keys:
+            totals[keys.index(SIGN)] = 0
+        return Page(list(compress(keys, totals.tolist())), totals[totals > 0])
+
+    forms, counts = list[str](), np.zeros(0, np.int64)
+    for block in stream:
+        if forms and not block.base:
+            yield page()
+            forms, counts = [], counts[:0]
+        forms += block.forms
+        earlier, counts = counts, np.bincount(block.ids, minlength=len(forms))
+        counts[: len(earlier)] += earlier
+    yield page()
 
 
 @dataclass(frozen=True)
@@ -28,6 +71,15 @@ class Vocabulary:
 
     def rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
+
+    def counts_of(self, words: list[str]) -> Array:
+        rows = np.fromiter(map(self.rows().get, words, repeat(-1)), np.int64)
+        return np.asarray(np.append(self.counts, 0)[rows])
+
+    def occurring(self) -> "Vocabulary":
+        """The words that the corpus has, the most frequent first."""
+        order = np.argsort(-self.counts, kind="stable")[: np.count_nonzero(self.counts)]
+        return replace(self, words=[self.words[row] for row in order], counts=self.counts[order], started=0)
 
     def check_not_empty(self, min_count: int, name: str) -> None:
         if not self.top_count:
@@ -62,7 +114,7 @@ def choose_vocabulary(
         best, counts = [*best, *compress(words, is_kept.tolist())], np.append(counts, totals[is_kept])
         order = np.argsort(-counts, kind="stable")[:room]
         best, counts = [best[place] for place in order.tolist()], counts[order]
-    if overlong:
+    if overlong and room != 0:
         log.warning(
             f"{overlong:,} tokens of {name} have over {MAX_TOKEN:,} characters and get no vector: {example}"
         )
@@ -84,7 +136,7 @@ def _merged(pages: Iterator[Page]) -> Iterator[Page]:
                 rows = zip(page.words, page.counts.tolist(), strict=True)
                 database.executemany("INSERT INTO seen VALUES (?, ?)", rows)
             totals = database.execute("SELECT word, SUM(count) FROM seen GROUP BY word ORDER BY MIN(rowid)")
-            while found := totals.fetchmany(tally.PAGE_WORDS // 4):
+            while found := totals.fetchmany(blocks.PAGE_WORDS // 4):
                 yield Page([word for word, _ in found], np.array([total for _, total in found], np.int64))
     except sqlite3.OperationalError as error:
         raise EmbedtoolError(

@@ -21,7 +21,7 @@ def write_synonyms(
     """A pair a line, so that each can be struck out alone. A key with no letter is no term to search by."""
     rows = [
         row
-        for row in vectors._terms.by_frequency.tolist()
+        for row in vectors.by_frequency.tolist()
         if vectors.words[row].isprintable() and any(map(str.isalpha, vectors.words[row]))
     ]
     words, matrix = [vectors.words[row] for row in rows], vectors.matrix[rows]

@@ -1,6 +1,5 @@
 """Local files: finding, reading (compressed or not) and writing atomically."""
 
-import glob
 import hashlib
 import io
 import json
@@ -9,7 +8,8 @@ import os
 import secrets
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -23,7 +23,9 @@ Paths: TypeAlias = PathLike | Iterable[PathLike]
 COMPRESSED = (".gz", ".bz2", ".xz")
 ENCODING_REMEDY = "If it is text, give its encoding with --encoding (such as cp1252 or utf-16)."
 BLOCK_CHARACTERS = 1 << 21
+_OPENING_CHARACTERS = 50_000
 _MOST_LISTED = 1000  # files in a record
+_together = ContextVar[tuple[ExitStack, dict[Path, Path]]]("together")
 
 
 def as_paths(paths: Paths) -> list[Path]:
@@ -76,7 +78,7 @@ def name_files(files: list[Path]) -> str:
 
 def fingerprint(path: Path) -> dict[str, Any]:
     digest = hashlib.sha256()
-    with path.open("rb", buffering=0) as file:
+    with _reading_errors(path), path.open("rb", buffering=0) as file:
         while block := file.read(1 << 16):  # `file_digest` clears a large buffer for each file
             digest.update(block)
         return {"path": os.path.realpath(path), "bytes": file.tell(), "sha256": digest.hexdigest()}
@@ -85,9 +87,11 @@ def fingerprint(path: Path) -> dict[str, Any]:
 def condensed(prints: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Fingerprints for a record. Very many become one, which has their folder and their number as `files`."""
     if len(prints) <= _MOST_LISTED:
-        return prints
+        return [
+            {key: each[key] for key in ("path", "files", "bytes", "sha256") if key in each} for each in prints
+        ]
     folder, size = (
-        os.path.commonpath([each["path"] for each in prints]),
+        os.path.commonpath([each["path"] or "/" for each in prints]),
         sum(each["bytes"] for each in prints),
     )
     digest = hashlib.sha256("".join(each["sha256"] for each in prints).encode()).hexdigest()
@@ -112,9 +116,14 @@ def _codec(file: IO[bytes], path: Path, mode: str) -> IO[bytes]:
 @contextmanager
 def reading(path: Path) -> Iterator[IO[bytes]]:
     """The bytes of a file, decompressed if its name says so."""
+    with _reading_errors(path), path.open("rb") as raw, _codec(raw, path, "rb") as file:
+        yield file
+
+
+@contextmanager
+def _reading_errors(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as raw, _codec(raw, path, "rb") as file:
-            yield file
+        yield
     except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
         if isinstance(error, OSError) and error.strerror:
             raise EmbedtoolError(f"{path}: {error.strerror.lower()}. Check the path.") from error
@@ -176,6 +185,10 @@ def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]
         yield from enumerate(block[:-1].split("\n"), first)
 
 
+def opening(path: Path, encoding: str) -> str:
+    return next(read_blocks(path, encoding, len, _OPENING_CHARACTERS), (1, ""))[1]
+
+
 def read_whole(path: Path, encoding: str = "utf-8") -> str:
     return "".join(block for _, block in read_blocks(path, encoding))
 
@@ -196,50 +209,85 @@ def check_writable(path: Path) -> None:
 def writing(path: Path) -> Iterator[IO[bytes]]:
     """A file that appears under its name only once it is whole, compressed if its name says so."""
     check_writable(path)
+    with ExitStack() as own:
+        files, waiting = _together.get((own, {}))
+        waiting[path.resolve()] = temporary = files.enter_context(_replacing(path))
+        with _writing_errors(path):
+            with temporary.open("wb") as raw, _codec(raw, path, "wb") as file:
+                yield file
+            with temporary.open("rb") as written:
+                os.fsync(written.fileno())
+
+
+@contextmanager
+def together() -> Iterator[None]:
+    """No file that is written meanwhile appears unless all are whole. The last one appears first."""
+    with ExitStack() as files:
+        files.callback(_together.reset, _together.set((files, {})))
+        yield
+
+
+def as_written(path: Path) -> Path:
+    """Where the newest content of `path` is, which within `together` is still its temporary file."""
+    return _together.get((None, {}))[1].get(path.resolve(), path)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """A temporary file that then becomes `path`. Its lock shows that its writer is alive."""
+    import fcntl  # not at the top, so that Windows gets as far as `check_platform`
+
     target = path.resolve()
     temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(6)}.partial")
+    with _writing_errors(path):
+        held = temporary.open("wb")
     try:
-        with temporary.open("wb") as raw, _codec(raw, path, "wb") as file:
-            yield file
-        with temporary.open("rb") as written:
-            os.fsync(written.fileno())
-        temporary.replace(target)
-    except OSError as error:
-        raise EmbedtoolError(
-            f"Cannot write {path}: {error.strerror or error}. Any earlier file of that name is unchanged."
-        ) from error
+        with held:
+            with suppress(OSError):  # some network file systems have no locks
+                fcntl.flock(held, fcntl.LOCK_EX)
+            yield temporary
+            with _writing_errors(path):
+                temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
 
 
-def remove_partials(path: Path) -> None:
-    """Delete what killed writers left of `path`, or of any file whose name starts like its own."""
-    for partial in path.parent.glob(f".{glob.escape(path.name[:40])}*.partial"):
-        partial.unlink(missing_ok=True)
+@contextmanager
+def _writing_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise EmbedtoolError(
+            f"Cannot write {path}: {error.strerror or error}. Any earlier file of that name is unchanged."
+        ) from error
+
+
+def remove_partials(folder: Path) -> None:
+    """Delete the temporary files that killed writers left there."""
+    import fcntl
+
+    for partial in folder.glob(f".*.{'[0-9a-f]' * 12}.partial"):
+        with suppress(OSError), partial.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            partial.unlink()
 
 
 @contextmanager
 def locking(path: Path, option: str) -> Iterator[None]:
     """Keep other writers out of `path`'s folder. The system drops the lock however the process ends."""
-    import fcntl  # not at the top, so that Windows gets as far as `check_platform`
+    from filelock import FileLock, Timeout
 
     if path.parent.is_file():
         raise EmbedtoolError(f"{path.parent} is a file. {option} needs a folder.")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock = path.open("a")
+        held = FileLock(path, blocking=False, preserve_lock_file=True).acquire()
+    except Timeout as error:
+        problem = f"Another command is writing to {path.parent}"
+        raise EmbedtoolError(f"{problem}. Wait for it, or name another {option}.") from error
     except OSError as error:
         problem = f"Cannot write in {path.parent}: {str(error.strerror).lower()}"
-        raise EmbedtoolError(
-            f"{problem}. Name another {option}, or a copy of it that you may change."
-        ) from error
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise EmbedtoolError(
-                f"Another command is writing to {path.parent}. Wait for it, or name another {option}."
-            ) from error
+        raise EmbedtoolError(f"{problem}. Name another {option}, or a copy that you may change.") from error
+    with held:
         yield
 
 

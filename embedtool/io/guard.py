@@ -1,16 +1,25 @@
 """The check that comes before any work: no output replaces an input, another output or stored work."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from embedtool.errors import EmbedtoolError
 from embedtool.io import layout
-from embedtool.io.files import PathLike, check_writable, walk
+from embedtool.io.files import PathLike, check_writable, remove_partials, walk
+from embedtool.io.manifest import recorded_inputs
 
 
-def check_outputs(outputs: Iterable[PathLike | None], *inputs: object, run: PathLike | None = None) -> None:
-    """`inputs` are files and folders, also in lists. Anything else, such as `Vectors`, is ignored."""
+def check_outputs(
+    outputs: Iterable[PathLike | None],
+    *inputs: object,
+    run: PathLike | None = None,
+    redone: Container[str] = (),
+) -> None:
+    """`inputs` are files and folders, also in lists. Anything else, such as `Vectors`, is ignored.
+
+    All that the `run` was made from is an input too, but for an earlier output of a stage that is `redone`.
+    """
     paths, seen = [Path(output) for output in outputs if output is not None], set[Path]()
     for path in paths:
         check_writable(path)
@@ -22,11 +31,13 @@ def check_outputs(outputs: Iterable[PathLike | None], *inputs: object, run: Path
             raise EmbedtoolError(f"Two outputs would both be written to {path}. Give one another name.")
         seen.add(target)
     existing = {_identity(path): path for path in paths if path.exists()}
-    for file in _files(inputs) if existing else ():
+    for file in _files([inputs, run and existing and recorded_inputs(Path(run), redone)]) if existing else ():
         if path_of_input := existing.get(_identity(file)):
             raise EmbedtoolError(
                 f"{path_of_input} is an input, and the output would replace it. Give the output another name."
             )
+    for folder in {target.parent for target in seen}:
+        remove_partials(folder)
 
 
 def check_unnamed(path: Path, is_ours: Callable[[Path], object], option: str = "-o") -> None:
@@ -46,6 +57,8 @@ def _identity(path: Path) -> tuple[int, int]:
 def _files(value: object) -> Iterator[Path]:
     if isinstance(value, str | os.PathLike):
         path = Path(value)
+        if os.path.isdir(path) and layout.is_run(path):  # noqa: PTH112
+            yield from map(Path, filter(os.path.isfile, recorded_inputs(path)))
         yield from walk(path) if os.path.isdir(path) else [path] * os.path.exists(path)  # noqa: PTH110, PTH112
     elif isinstance(value, list | tuple | Mapping):
         for item in value.values() if isinstance(value, Mapping) else value:

@@ -6,22 +6,28 @@ from pathlib import Path
 CONTROLS = {"syngcn-control": "syngcn", "semgcn-control": "semgcn"}  # made on demand, and never stored
 STAGES = ("word2vec", "syngcn", "blend", "semgcn")
 MANIFEST, RUN_LOCK, PARSES = "manifest.json", ".run.lock", "parses"
+UNPUBLISHED, PARSING, OUTPUTS = ".unpublished.json", ".parsing", ".outputs.json"
 PARSE_RECORD, PARSER_FILE = ".parse.json", "fast-parser.npz"
 VECTORS, SCORES, REPORT, DEMO_TEXT = "vectors.vec", "scores.json", "report.html", "wikipedia-sample.txt"
-SHARD = re.compile(r"part-[0-9]{6,}\.conllu")
+SHARD = re.compile(r"part-[0-9]{6,}\.(conllu|block)")
+RESULT = re.compile(rf"({'|'.join(STAGES)}|corpus|sources)-[0-9a-f]{{12}}\.(npz|safetensors|blocks|json)")
 
-_OF_A_STAGE = re.compile(rf"({'|'.join(STAGES)})(-[0-9a-f]{{12}}\.safetensors|\.checkpoint)")
 _OPENING = re.compile(rb'\{\n  "results": |<!doctype html>.{,400}<title>embedtool ', re.DOTALL)
 
 
 def is_run(folder: Path) -> bool:
     """A copy of a run may have lost its hidden files."""
     has_manifest = (folder / MANIFEST).exists()
-    return (folder / RUN_LOCK).exists() or (has_manifest and any(folder.glob("*-*.safetensors")))
+    return (folder / RUN_LOCK).exists() or (
+        has_manifest and any(RESULT.fullmatch(each.name) for each in folder.iterdir())
+    )
 
 
 def is_of_a_run(name: str) -> bool:
-    return name in (MANIFEST, RUN_LOCK) or bool(_OF_A_STAGE.fullmatch(name))
+    checkpoints = (f"{stage}.checkpoint" for stage in STAGES)
+    return name in (MANIFEST, RUN_LOCK, UNPUBLISHED, OUTPUTS, PARSER_FILE, *checkpoints) or bool(
+        RESULT.fullmatch(name)
+    )
 
 
 def is_of_parses(path: Path) -> bool:

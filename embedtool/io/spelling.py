@@ -5,7 +5,12 @@ import unicodedata
 from collections.abc import Container, Iterable
 
 HYPHENS = "\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{EN DASH}"
-LOOKALIKES = {"’": "'", "\N{MICRO SIGN}": "\N{GREEK SMALL LETTER MU}", **dict.fromkeys(HYPHENS, "-")}
+LOOKALIKES = {
+    "’": "'",
+    "\N{MICRO SIGN}": "\N{GREEK SMALL LETTER MU}",
+    **dict.fromkeys(HYPHENS, "-"),
+    **{ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"},
+}
 _GLUED = re.compile(r"_(?='\w)|(?<=\w')_")
 
 
@@ -15,7 +20,7 @@ def composed(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """With straight apostrophes, plain hyphens and one kind of μ too."""
+    """With straight apostrophes, plain hyphens, one kind of μ and no ligatures too."""
     if not text.isascii():
         text = composed(text)
         for old, new in LOOKALIKES.items():  # `translate` takes far longer

@@ -1,16 +1,15 @@
 """Tables as people and spreadsheets save them: their cells, their headers and their numbers."""
 
-import csv
 import math
 import re
-from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from embedtool.errors import EmbedtoolError, line_error, quoted
-from embedtool.io.files import read_whole
+from embedtool.errors import EmbedtoolError, quoted
+from embedtool.io.files import format_suffix, read_whole
 from embedtool.io.progress import log
+from embedtool.io.rows import WORKBOOKS, Row, cells_of, delimiter_of, read_rows
 
 FLOAT = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
 _WORD = "word|term|token|form|lemma|headword"
@@ -26,13 +25,14 @@ _HEADINGS = {
     "relation": "rel|relation(ship)?(type)?",
     "remark": "(remark|note|comment|example|definition|gloss)s?|pos",
 }
+TEXT_HEADING = re.compile(
+    "(full|review|raw|clean)?(text|sentence|sent|question|query|review|document|tweet|message|comment|content|s)"
+    "([0-9ab]|left|right)?"
+)
+LIKE_A_HEADING = re.compile(r"[^\W\d][\w-]*( [\w-]+){0,2}")
 # A quoted cell, which may hold line breaks. A quote beside a separator is rather a word of its own.
 _QUOTED_CELL = re.compile(r'(?:^|(?<=[\t,;])) ?"(?![\t,;\n])(?:[^"]|""){1,5000}+"(?=[\t,;\n])', re.MULTILINE)
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
+_FORMULA = re.compile(r"""['"\s]*[-+=@]""")
 
 
 class Table(NamedTuple):
@@ -56,11 +56,25 @@ def is_number(cell: str) -> bool:
     return number(cell) is not None
 
 
+def _as_one_line(cell: re.Match[str]) -> str:
+    """With no other cell beside it, it is rather some lines of a list that has stray quotes."""
+    is_alone = cell.string[cell.start() - 1] == cell.string[cell.end()] == "\n"
+    return cell[0] if is_alone else cell[0].replace("\n", "\0")
+
+
+def _as_cell(text: str) -> str:
+    return '"{}"'.format(text.replace('"', '""')) if re.search('["\t\n]', text) else text
+
+
 def content_lines(path: Path, encoding: str) -> list[tuple[int, str]]:
     """The lines that are not blank, a `#` comment or Excel's `sep=` line. A quoted cell's lines are one."""
-    text = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", "\0"), read_whole(path, encoding))
-    parts = [part.lstrip("\ufeff").replace("\0", "\n") for part in text.split("\n")]
-    lines = zip(accumulate((part.count("\n") + 1 for part in parts), initial=1), parts, strict=False)
+    if format_suffix(path) in WORKBOOKS:
+        lines = [(number, "\t".join(map(_as_cell, cells))) for number, cells in read_rows(path, encoding)]
+    else:
+        text = _QUOTED_CELL.sub(_as_one_line, read_whole(path, encoding))
+        parts = [part.lstrip("\ufeff").replace("\0", "\n") for part in text.split("\n")]
+        starts = accumulate((part.count("\n") + 1 for part in parts), initial=1)
+        lines = list(zip(starts, parts, strict=False))
     kept = [
         (number, line)
         for number, line in lines
@@ -71,38 +85,20 @@ def content_lines(path: Path, encoding: str) -> list[tuple[int, str]]:
     return kept
 
 
-def split_rows(path: Path, lines: list[tuple[int, str]], columns: int) -> list[Row]:
-    """Split at the first of tab, semicolon, comma and white space that gives most lines `columns` cells."""
-    sample = lines[:: len(lines) // 200 + 1]
-    for separator in "\t;, ":
-        try:
-            if 2 * sum(len(_splitter(separator)(line)) >= columns for _, line in sample) >= len(sample):
-                break
-        except csv.Error:
-            continue
-    return split_at(path, lines, separator)
+def split_rows(lines: list[tuple[int, str]], columns: int) -> list[Row]:
+    """Split at the delimiter that gives most lines `columns` cells, or else at white space."""
+    sample = (line for _, line in lines[:: len(lines) // 200 + 1])
+    without_lone_quotes = [line.replace('"', "'") if line.count('"') % 2 else line for line in sample]
+    return split_at(lines, delimiter_of(without_lone_quotes, columns) or " ")
 
 
-def split_at(path: Path, lines: list[tuple[int, str]], separator: str) -> list[Row]:
-    split, rows = _splitter(separator), []
-    for number, line in lines:
-        try:
-            rows.append(Row(number, split(line)))
-        except csv.Error as error:
-            raise line_error(path, number, f"cannot be split into cells ({error}).") from error
+def split_at(lines: list[tuple[int, str]], delimiter: str) -> list[Row]:
+    def cells(line: str) -> list[str]:
+        spaced = " ".join(line.split()) if delimiter == " " else line
+        return [cell.strip() for cell in cells_of(spaced, delimiter)]
+
+    rows = [Row(number, cells(line)) for number, line in lines]
     return [row for row in without_empty_columns(None, Table([], rows)).rows if any(row.cells)]
-
-
-def _splitter(delimiter: str) -> Callable[[str], list[str]]:
-    def split(line: str) -> list[str]:
-        if '"' not in line:
-            return line.split() if delimiter == " " else [cell.strip() for cell in line.split(delimiter)]
-        text = " ".join(line.split()) if delimiter == " " else line
-        if text.count('"') % 2:  # a lone quote is a word, not the start of a quoted cell
-            return [cell.strip() for cell in text.split(delimiter)]
-        return [cell.strip() for cell in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))]
-
-    return split
 
 
 def without_empty_columns(path: Path | None, table: Table) -> Table:
@@ -133,7 +129,7 @@ def without_index(rows: list[Row], columns: int) -> list[Row]:
 
 def read_table(path: Path, lines: list[tuple[int, str]], columns: int, *needs: str) -> Table:
     """The rows of at least `columns` cells, less any index, titles and header. See `split_header`."""
-    rows = without_index(split_rows(path, lines, columns), columns)
+    rows = without_index(split_rows(lines, columns), columns)
     first = next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
     return without_empty_columns(path, split_header(rows[first:], *needs))
 
@@ -174,6 +170,15 @@ def split_rated(rows: list[Row]) -> Table:
     ):
         first -= 1
     return Table(rows[first - 1].cells if first else [], rows[first:])
+
+
+def as_text_cell(text: str) -> str:
+    """With an apostrophe before what a spreadsheet would run as a formula. `from_text_cell` undoes it."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def from_text_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def is_missing(cell: str) -> bool:

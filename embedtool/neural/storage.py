@@ -14,9 +14,9 @@ from embedtool.errors import EmbedtoolError, check_format
 from embedtool.io.files import PathLike, reading, writing
 from embedtool.io.guard import check_outputs
 from embedtool.neural.devices import explaining_memory, torch_device
-from embedtool.runs.folder import provenance
+from embedtool.runs.recipe import provenance
 from embedtool.settings.options import unasked
-from embedtool.vectors.notes import NAMES, Notes
+from embedtool.vectors.core import SPELLING
 
 FORMAT_VERSION = 2
 _DESCRIPTION = "description.json"  # as a tensor of bytes, since a header is too small for a large vocabulary
@@ -38,11 +38,11 @@ class StoredModel:
             "inventory": vars(self._inventory),
             "record": self.record,
         }
-        notes = self._network.words and self._network.words.notes
-        parts["composes"] = bool(notes)
+        spelling = self._network.words and self._network.words.spelling
+        parts["composes"] = spelling is not None
         text = json.dumps({"kind": self._KIND, "format_version": FORMAT_VERSION, **provenance(), **parts})
         stored = {name: each.cpu().contiguous().clone() for name, each in self._network.state_dict().items()}
-        stored |= {name: torch.tensor(array) for name, array in (notes or Notes()).arrays().items()}
+        stored |= {name: torch.tensor(array) for name, array in (spelling or {}).items()}
         stored[_DESCRIPTION] = torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8)
         check_outputs([path])
         with writing(Path(path)) as file:
@@ -64,10 +64,13 @@ class StoredModel:
                 raise ValueError(description["kind"])
             with torch.random.fork_rng(devices=[]):
                 model = make(description["inventory"], {**description["settings"], "device": device})
-            if description.get("composes"):
-                arrays = {name: tensors.pop(name).numpy() for name in list(tensors) if name.startswith(NAMES)}
-                model._network.words.notes = Notes.taken_from(arrays, model._inventory.dim)
+            spelling = {
+                name: tensors.pop(name).numpy() for name in list(tensors) if name.startswith(SPELLING)
+            }
             model._network.load_state_dict(tensors)
+            if description.get("composes"):
+                model._network.words.spelling = spelling
+                model._network.words.terms  # noqa: B018, since damage would else show only in use
             model.settings, model.record = unasked(model.settings), description["record"]
         except (KeyError, TypeError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
             remedy = f"Give a file that `embedtool {kind} train` wrote."

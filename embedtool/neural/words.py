@@ -8,12 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from embedtool.compute.arrays import Array, unit_rows
+from embedtool.compute.arrays import Array, as_json, unit_rows
 from embedtool.io.progress import log
 from embedtool.io.spelling import plain
 from embedtool.vectors import Vectors
-from embedtool.vectors.notes import Notes
-from embedtool.vectors.rows import Entries
 from embedtool.vectors.terms import Terms
 
 _NOTHING, _UNKNOWN, _FIRST_LEARNT = range(3)
@@ -29,7 +27,7 @@ class WordInput(nn.Module):
     """A word is its row of a frozen table, plus a learnt vector if it is one of `learnt_words`.
 
     The table holds every given vector, so a word that training never saw still has its own. Any other
-    token is looked up as `Vectors.vector` does, unless there are no `notes`, as in a model of format 1.
+    token is looked up as `Vectors.vector` does, unless `spelling` is None, as in a model of format 1.
     """
 
     table: Tensor
@@ -42,29 +40,29 @@ class WordInput(nn.Module):
         self.register_buffer("table", torch.zeros(len(words) + 1, dim))
         self.learnt = nn.Embedding(len(learnt_words) + _FIRST_LEARNT, dim, padding_idx=_NOTHING)
         nn.init.zeros_(self.learnt.weight)
-        self.notes: Notes | None = None
+        self.spelling: dict[str, Array] | None = None  # the vectors' tokeniser and subwords
         self._found: dict[str, int] = {}
         self._composed, self._composed_table = [np.zeros(dim, np.float32)], torch.zeros(1, dim)
 
     def fill(self, vectors: Vectors) -> None:
         """Rows get one length, so that vectors of any scale train alike."""
         self.table[1:] = torch.from_numpy(unit_rows(vectors.matrix)) * vectors.dim**0.5
-        self.notes = vectors._notes
+        self.spelling = vectors.spelling_arrays()
         missing = [row for word, row in self._learnt_rows.items() if not self._row(word)]
         with torch.no_grad():
             self.learnt.weight[missing] = torch.randn(len(missing), vectors.dim)
 
     @cached_property
-    def _terms(self) -> Terms:
-        entries = Entries(list(self._rows), self.table[1:].cpu().numpy(), None, self.notes or Notes())
-        return Terms(entries, {word: row - 1 for word, row in self._rows.items()})
+    def terms(self) -> Terms:
+        arrays = {"words": as_json(list(self._rows)), "vectors": self.table[1:].cpu().numpy()}
+        return Vectors.from_arrays(arrays | (self.spelling or {})).terms
 
     def _row(self, key: str) -> int:
         """Rows past the table's end are composed."""
-        if key in self._rows or not self.notes:
+        if key in self._rows or self.spelling is None:
             return self._rows.get(key, _NOTHING)
         if key not in self._found:
-            found = self._terms.find(key)
+            found = self.terms.find(key)
             self._found[key] = len(self.table) - 1 + len(self._composed) if found else _NOTHING
             self._composed += [unit_rows(found.vector) * len(found.vector) ** 0.5] if found else []
         return self._found[key]
@@ -105,7 +103,7 @@ def random_vectors(tokens: Iterable[str], dim: int, seed: int) -> Vectors:
 
 def report_coverage(vectors: Vectors, tokens: Sequence[str]) -> None:
     counts, total = Counter(tokens), max(len(tokens), 1)
-    found = [(each, count) for token, count in counts.items() if (each := vectors._terms.find(token))]
+    found = [(each, count) for token, count in counts.items() if (each := vectors.terms.find(token))]
     share = sum(count for each, count in found if not each.is_composed) / total
     composed = sum(count for each, count in found if each.is_composed) / total
     more = f", and {composed:.1%} more are composed" * (composed > 0)

@@ -13,8 +13,9 @@ from embedtool.annotations.labels import PLAIN
 from embedtool.annotations.segmented import Segmented
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import Paths, find_files, format_suffix, name_files
+from embedtool.io.rows import Row
 from embedtool.io.spelling import plain
-from embedtool.io.tables import Row, content_lines, is_number, read_table, split_header
+from embedtool.io.tables import content_lines, is_number, read_table, split_header
 from embedtool.pairs.arguments import check_targets
 from embedtool.settings.tasks import TagFileSettings
 

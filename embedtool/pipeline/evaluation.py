@@ -13,11 +13,23 @@ from embedtool.eval.summary import tested_pairs
 from embedtool.io.files import PathLike
 from embedtool.io.guard import check_outputs
 from embedtool.io.layout import CONTROLS
+from embedtool.io.manifest import Record
 from embedtool.io.progress import log, progress
-from embedtool.pipeline.stages import RunLike, Sources, as_run, check_device, load, load_named, source_files
-from embedtool.runs.folder import Run, Trained
+from embedtool.pipeline.sources import (
+    RunLike,
+    Sources,
+    as_run,
+    check_device,
+    load,
+    load_named,
+    named_sources,
+    source_files,
+    stage_in,
+)
+from embedtool.runs.folder import Run
 from embedtool.settings.options import Idle, comma_separated, warn_unused
 from embedtool.settings.stages import EvalSettings
+from embedtool.vectors import Vectors
 
 _MAPPED_TERMS = 300
 
@@ -38,7 +50,7 @@ def evaluate(
     settings = settings or EvalSettings()
     check_device(settings.device)
     names = _suite_names(suites, settings.task)
-    check_outputs([report], source_files(vectors), suite_files(names))
+    check_outputs([report], source_files(vectors), suite_files(names), run=run)
     benchmarks, missing = Store(settings.data_dir).load_all(
         names, settings.task, settings.encoding, settings.score_column
     )
@@ -53,14 +65,18 @@ def evaluate(
         (not has_own_pairs, "without a similarity file of your own", ["score_column"]),
     ]
     warn_unused(settings, when=rules)
-    sets = load_named(vectors, as_run(run), settings)
+    sources, folder = named_sources(vectors, as_run(run)), as_run(run)
+    sets = load_named(sources, folder, settings)
+    records = {
+        name: folder.record(stage) for name, each in sources.items() if folder and (stage := stage_in(each))
+    }
     if settings.controls:
-        sets = _with_controls(sets, as_run(run), settings)
-    lookups = {name: Lookup(found.vectors, settings.keep_case) for name, found in sets.items()}
+        sets = _with_controls(sets, records, folder, settings)
+    lookups = {name: Lookup(found, settings.keep_case) for name, found in sets.items()}
     graphs = {
-        name: Graph(lookups[name], found.arrays["edges"])
+        name: Graph(lookups[name], found.state["edges"])
         for name, found in sets.items()
-        if "edges" in found.arrays
+        if "edges" in found.state
     }
     tested = tested_pairs(list(sets))
     evaluation = Evaluation(results=[], comparisons=[], missing=missing)
@@ -74,23 +90,24 @@ def evaluate(
         from embedtool.eval.report.page import write_report
         from embedtool.graphs.lexicons.typical import typical_terms
 
-        records = {name: found.record for name, found in sets.items()}
-        terms = typical_terms(next(iter(sets.values())).vectors, _MAPPED_TERMS)
+        terms = typical_terms(next(iter(sets.values())), _MAPPED_TERMS)
         write_report(Path(report), evaluation, benchmarks, lookups, records, report_words, terms)
         log.info(f"Wrote the report to {report}.")
     return evaluation
 
 
-def _with_controls(sets: dict[str, Trained], run: Run | None, settings: EvalSettings) -> dict[str, Trained]:
+def _with_controls(
+    sets: dict[str, Vectors], records: dict[str, Record], run: Run | None, settings: EvalSettings
+) -> dict[str, Vectors]:
     """Each control goes before its stage. A run that has only word2vec gets SynGCN's all the same."""
     controls, found = {stage: name for name, stage in CONTROLS.items()}, {}
-    for name, trained in sets.items():
-        if name in controls and trained.record.get("stale") is False:
+    for name, vectors in sets.items():
+        if name in controls and records.get(name, {}).get("stale") is False:
             try:
                 found[controls[name]] = load(controls[name], run, settings)
             except EmbedtoolError as error:
                 log.warning(str(error))
-        found[name] = trained
+        found[name] = vectors
     if run and list(sets) == run.stages() == ["word2vec"]:
         found[controls["syngcn"]] = load(controls["syngcn"], run, settings)
     elif not controls.keys() & sets.keys():

@@ -1,25 +1,34 @@
 """Writing vectors, and the vectors of texts, for other tools."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.lib import format as npy
 
 from embedtool.corpus.languages import same_language
-from embedtool.corpus.sources import read_each
+from embedtool.corpus.reading.finding import find_corpus
+from embedtool.corpus.reading.listing import Listing, holds_ids, ids_beside
+from embedtool.corpus.reading.survey import describe, idle_on
 from embedtool.errors import EmbedtoolError
 from embedtool.exports.folders import check_folder, writing_folder
-from embedtool.io.files import PathLike, Paths, as_paths, name_files, writing
-from embedtool.io.guard import check_outputs
+from embedtool.io.files import PathLike, Paths, as_paths, together, writing
+from embedtool.io.guard import check_outputs, check_unnamed
 from embedtool.io.progress import log, progress
-from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages, load, source_files
-from embedtool.runs.folder import Trained
-from embedtool.runs.inputs import find_corpus
-from embedtool.settings.stages import EXPORTS, SYNONYM_COSINE, SYNONYM_WORDS, TextSettings, VectorFileSettings
+from embedtool.pipeline.sources import RunLike, Source, as_run, current_stages, load, source_files, stage_in
+from embedtool.runs.outputs import note_output
+from embedtool.settings.options import changed, warn_unused
+from embedtool.settings.stages import (
+    EXPORTS,
+    PER,
+    SYNONYM_COSINE,
+    SYNONYM_WORDS,
+    TextSettings,
+    VectorFileSettings,
+)
 from embedtool.vectors import Vectors
-from embedtool.vectors.writer import format_of, vector_outputs, with_rows, write_vectors
+from embedtool.vectors.writer import format_of, vector_outputs, write_vectors
 
 _FOLDERS = ("spacy", "model2vec")
 _WITHOUT_HALVES = ("word2vec-bin", "spacy", "synonyms")
@@ -45,7 +54,7 @@ def export(
     if format in _FOLDERS:
         check_folder(path)
     else:
-        check_outputs(vector_outputs(path, format), source_files(vectors))
+        check_outputs(vector_outputs(path, format), source_files(vectors), run=run)
     source = current_stages(folder)[-1] if vectors is None else vectors
     found = load(
         source, folder, VectorFileSettings(encoding=encoding, ignore_header_count=ignore_header_count)
@@ -54,22 +63,18 @@ def export(
         from embedtool.exports.static_model import write_model2vec
 
         with writing_folder(path) as new:
-            write_model2vec(found.vectors, max_vocab, new, float16)
+            write_model2vec(found, max_vocab, new, float16)
     elif format == "spacy":
         from embedtool.exports.spacy_pipeline import write_spacy
 
         with writing_folder(path) as new:
-            write_spacy(_most_frequent(found.vectors, max_vocab), new)
+            write_spacy(_most_frequent(found, max_vocab), new)
     elif format == "synonyms":
         _write_synonyms(found, path, max_vocab or SYNONYM_WORDS, threshold or SYNONYM_COSINE)
     else:
-        entries = _most_frequent(found.vectors, max_vocab)._entries
-        if float16 and max(entries.matrix.max(), -entries.matrix.min()) > np.finfo(np.float16).max:
-            raise EmbedtoolError(
-                "A value is beyond 65,504, the most that float16 holds. Leave out --float16."
-            )
-        entries = entries._replace(matrix=entries.matrix.astype(np.float16)) if float16 else entries
-        write_vectors(entries, path, format, skip_unwritable)
+        write_vectors(_most_frequent(found, max_vocab), path, format, skip_unwritable, float16)
+    if folder and (stage := stage_in(source)) and format != "synonyms":
+        note_output(folder, path, stage, format, follows=False)
     log.info(f"Wrote {source} to {path}.")
     return path
 
@@ -90,20 +95,20 @@ def _check(format: str, max_vocab: int | None, float16: bool, threshold: float |
 def _most_frequent(vectors: Vectors, count: int | None) -> Vectors:
     if count is None or count >= len(vectors):
         return vectors
-    rows = np.sort(vectors._terms.by_frequency[:count]).tolist()
-    return Vectors._of(with_rows(vectors._entries, {vectors.words[row]: row for row in rows}))
+    rows = np.sort(vectors.by_frequency[:count]).tolist()
+    return vectors.select({vectors.words[row]: row for row in rows})
 
 
-def _write_synonyms(found: Trained, path: Path, most: int, threshold: float) -> None:
+def _write_synonyms(found: Vectors, path: Path, most: int, threshold: float) -> None:
     from embedtool.exports.synonyms import write_synonyms
     from embedtool.graphs.lexicons.opposites import Opposites
     from embedtool.graphs.lexicons.wordnet import WordNet
 
-    words, tokenizer = found.vectors.words, found.vectors._notes.tokenizer
-    pairs = [(words[a], words[b]) for a, b in zip(*found.arrays.get("antonyms", ()), strict=True)]
+    words, tokenizer = found.words, found.tokenizer
+    pairs = [(words[a], words[b]) for a, b in zip(*found.state.get("antonyms", ()), strict=True)]
     is_english = not tokenizer or same_language(tokenizer.lang, "en")
     opposites = Opposites(WordNet.bundled() if is_english else None, pairs)
-    write_synonyms(_most_frequent(found.vectors, most), path, threshold, opposites)
+    write_synonyms(_most_frequent(found, most), path, threshold, opposites)
 
 
 def embed(
@@ -113,29 +118,41 @@ def embed(
     vectors: Source | None = None,
     run: RunLike | None = None,
     text_field: str | None = None,
+    id_field: str | None = None,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    per: str = "line",
     encoding: str = "utf-8",
     ignore_header_count: bool = False,
 ) -> tuple[int, int]:
-    """Write a NumPy file with a row for each line or record of the files `texts`. Returns its shape."""
-    files, path = find_corpus(texts), Path(output)
-    check_outputs([path], files, source_files(vectors))
-    settings = TextSettings(encoding=encoding, text_field=text_field)
+    """Write a NumPy file with a row for each document of `texts`, and their ids beside it. Returns its shape.
 
-    def each() -> Iterator[str]:
-        return (text for file in files for text in read_each(file, settings))
-
-    count, empty = sum(1 for _ in each()), 0
-    reading = VectorFileSettings(encoding=encoding, ignore_header_count=ignore_header_count)
-    found, header = load(vectors, as_run(run), reading).vectors, io.BytesIO()
-    npy.write_array_header_1_0(header, {"descr": "<f4", "fortran_order": False, "shape": (count, found.dim)})
-    with writing(path) as file, progress("Embedding", count, "texts") as advance:
-        file.write(header.getvalue())
-        for rows in found._embedder.batches(each()):
-            file.write(rows.astype("<f4", copy=False).data)
-            empty += int((~rows.any(axis=1)).sum())
-            advance(len(rows))
+    Plain text has a document `per` line or file.
+    """
+    if per not in PER:
+        raise EmbedtoolError(f"--per cannot be {per!r}. Choose from {', '.join(PER)}.")
+    reading = {"text_field": text_field, "id_field": id_field, "include": include, "exclude": exclude}
+    settings, path = changed(TextSettings(encoding=encoding), reading), Path(output)
+    corpus, ids_path = find_corpus(texts, settings), ids_beside(path)
+    check_outputs([path, ids_path], corpus.files, source_files(vectors), run=run)
+    check_unnamed(ids_path, holds_ids)
+    log.info(f"Reading {describe(corpus.files, settings)}{corpus.note}.")
+    warn_unused(settings, when=idle_on(corpus.files, settings))
+    documents, empty = Listing(corpus, settings, per == "line", path.parent), 0
+    stored = VectorFileSettings(encoding=encoding, ignore_header_count=ignore_header_count)
+    found, header = load(vectors, as_run(run), stored), io.BytesIO()
+    shape = documents.count, found.dim
+    npy.write_array_header_1_0(header, {"descr": "<f4", "fortran_order": False, "shape": shape})
+    with together(), progress("Embedding", documents.count, "texts") as advance:
+        with writing(path) as file:
+            file.write(header.getvalue())
+            for rows in found.embedder.batches(documents.texts()):
+                file.write(rows.astype("<f4", copy=False).data)
+                empty += int((~rows.any(axis=1)).sum())
+                advance(len(rows))
+        documents.write_ids(ids_path)
     log.info(
-        f"Wrote the vectors of {count:,} texts of {name_files(files)} to {path}."
+        f"Wrote the vectors of {documents.count:,} texts to {path}, and their ids to {ids_path}."
         + f" {empty:,} have no known word, and are zeros." * bool(empty)
     )
-    return count, found.dim
+    return shape

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
+
 from embedtool.compute.arrays import Array
 from embedtool.errors import UnknownWordError, quoted
 from embedtool.io.progress import log
-from embedtool.pipeline.stages import RunLike, Sources, as_run, load_named
+from embedtool.pipeline.sources import RunLike, Sources, as_run, load_named
 from embedtool.settings.stages import VectorFileSettings
 from embedtool.vectors.queries import Among
 
@@ -49,15 +51,16 @@ def neighbours_of(
     among: Among = None,
 ) -> tuple[Neighbours, dict[str, dict[str, dict[str, list[str]]]]]:
     """Also, by term and by set, the `keys` and the `spelt` words that each composed vector is made of."""
-    sets = {name: found.vectors for name, found in load_named(vectors, as_run(run), settings).items()}
+    sets = load_named(vectors, as_run(run), settings)
     raw = words if isinstance(words, Mapping) else {}
     queries: dict[str, Any] = dict(raw) or {term: term for term in _listed(words)}
     positive, negative = _listed(positive), _listed(negative)
     among = _listed(among) if isinstance(among, Iterable) else among
-    having = {term: list(sets) for term in raw}
-    composed, unknown = {}, dict[str, str]()
+    having = {name: list(sets) if np.any(row) else [] for name, row in raw.items()}
+    unknown = {name: f"{name} is all zeros, so it has no neighbours." for name in raw if not having[name]}
+    composed = {}
     for term in dict.fromkeys([*positive, *negative, *(term for term in queries if term not in raw)]):
-        found = {name: made for name, each in sets.items() if (made := each._terms.find(term))}
+        found = {name: made for name, each in sets.items() if (made := each.terms.find(term))}
         having[term] = list(found)
         if made_of := {name: each for name, each in found.items() if each.is_composed}:
             composed[term] = {
@@ -66,9 +69,9 @@ def neighbours_of(
             source = next(iter(made_of.values())).source
             log.info(f"{quoted(term)} has no vector of its own, and is composed of {source}.")
         if not found:
-            unknown[term] = next(iter(sets.values()))._terms.explain(term, suggests=len(unknown) < 10)
+            unknown[term] = next(iter(sets.values())).terms.explain(term, suggests=len(unknown) < 10)
     if unknown and (unknown.keys() >= queries.keys() or unknown.keys() & {*positive, *negative}):
-        raise UnknownWordError(" ".join(unknown.values()))
+        raise UnknownWordError(" ".join(list(unknown.values())[:10]))
     for message in unknown.values():
         log.warning(message)
     neighbours: Neighbours = {term: {name: [] for name in sets} for term in queries}

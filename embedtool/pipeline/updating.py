@@ -1,49 +1,46 @@
-"""Growing a run with new text.
+"""Growing a run with new text."""
 
-The stages are grown in a hidden run inside it, and one new manifest then makes them all current.
-"""
-
-import shutil
-from dataclasses import fields, replace
+import os
+from dataclasses import asdict, fields, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from embedtool.blending.growth import anchored, carried_over, turned_onto
-from embedtool.corpus.sources import is_conllu
+from embedtool.corpus.core import Corpus
+from embedtool.corpus.growth import unseen
+from embedtool.corpus.reading.memory import Texts
+from embedtool.corpus.reading.text import Text
+from embedtool.corpus.tokenizer import PARTS
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.choice import CHOICE
-from embedtool.graphs.parsing.folder import find_parses
-from embedtool.graphs.parsing.seen import Seen
-from embedtool.io.files import condensed, fingerprint, name_files
-from embedtool.io.layout import PARSER_FILE, PARSES
+from embedtool.io.files import condensed
+from embedtool.io.layout import PARSER_FILE
+from embedtool.io.manifest import Record
 from embedtool.io.progress import log
-from embedtool.pipeline.blending import blend_stage
-from embedtool.pipeline.parsing import parse
-from embedtool.pipeline.semgcn import graph_files, train_semgcn
-from embedtool.pipeline.stages import refined_from
-from embedtool.pipeline.steps import Steps
-from embedtool.pipeline.syngcn import train_syngcn
-from embedtool.pipeline.word2vec import word2vec_stage
-from embedtool.runs.folder import Run, Trained, adopt, load_stage, read_note, save_stage
+from embedtool.pipeline.corpora import imported, parsed
+from embedtool.pipeline.sources import origin
+from embedtool.pipeline.training import words_of
+from embedtool.runs.corpora import corpus_facts
+from embedtool.runs.draft import Draft
+from embedtool.runs.folder import Run
 from embedtool.runs.moved import most_moved, new_words
+from embedtool.runs.stage import Growth
 from embedtool.settings.build import BuildSettings
-from embedtool.settings.options import SomeSettings, flag, given, with_defaults
-from embedtool.vectors import Vectors
+from embedtool.settings.options import SomeSettings, changed, flag, given, with_defaults
+from embedtool.settings.stages import ParseSettings
+from embedtool.stages import stage_named
 
-_STAGING = ".update"
 _OF_THE_FILES = ("encoding", "lines", "text_field", "ignore_header_count", "skip_bad_sentences")
-_OF_A_TRAINING = ("epochs", "sample", "learning_rate", "random_start", "terms", "max_vocab")
+_OF_A_TRAINING = ("epochs", "sample", "learning_rate", "random_start", "max_vocab")
 _OF_THE_SPACE = {"word2vec": ("dim", "keep_case"), "blend": ("dim", "whole_vocabulary")}
-_SYNGCN_EPOCHS = 3
+_TOKENISER = ("lang", "compounds", "tokenized")
+_NAMING_FILES = ("terms", "lexicon", "ontology", "freeze", "hold_out", "wordnet", "pretrained")
 
 
 def as_the_run_was_made(run: Run, settings: BuildSettings) -> BuildSettings:
     """What was not given is as the run recorded it. What would leave its space is refused."""
     stages = run.stages()
-    if "word2vec" not in stages or load_stage(run, "word2vec").vectors.counts is None:
+    if "word2vec" not in stages or (counts := run.vectors("word2vec").counts) is None:
         problem = "has no word2vec stage" if "word2vec" not in stages else "lacks the counts of its words"
         raise EmbedtoolError(f"{run.path} {problem}, so it cannot grow. Leave out --update, or check --run.")
     records = {stage: run.record(stage) for stage in stages}
@@ -57,19 +54,23 @@ def as_the_run_was_made(run: Run, settings: BuildSettings) -> BuildSettings:
         raise EmbedtoolError(
             "--pretrained would leave the run's space. Run `embedtool blend` after --update."
         )
-    made = {stage: record["settings"] | {"dim": record["dim"]} for stage, record in records.items()}
+    made = {stage: _located(run, record) | {"dim": record["dim"]} for stage, record in records.items()}
     for stage in _OF_THE_SPACE.keys() & stages:
         for name, value in given(getattr(settings, stage)).items():
             if name in _OF_THE_SPACE[stage] and value != made[stage][name]:
                 raise EmbedtoolError(f"--update keeps the run's {flag(name)}, which is {made[stage][name]}.")
     sections = {stage: _like(getattr(settings, stage), made[stage]) for stage in stages}
-    if "blend" in stages:
+    terms = tuple(path for path in sections["word2vec"].terms if Path(path).exists())
+    # Words that --max-vocab cut get no vector now, unless they have become as frequent as one that it kept.
+    fewest = int(counts.min()) + 1 if made["word2vec"].get("max_vocab") else made["word2vec"]["min_count"]
+    sections["word2vec"] = with_defaults(sections["word2vec"], terms=terms, min_count=fewest)
+    if "blend" in stages and not Path(sections["blend"].pretrained or "").is_file():
         sections["blend"] = with_defaults(sections["blend"], pretrained=records["blend"]["source"])
     if "semgcn" in stages:
         sections["semgcn"] = with_defaults(
             sections["semgcn"], **_of(made["semgcn"], "epochs", "learning_rate")
         )
-    return replace(settings, parse=_parsing(run, settings, made["word2vec"]), **sections)
+    return replace(settings, parse=_parsing(run, settings.parse, made["word2vec"]), **sections)
 
 
 def _of(values: dict[str, Any], *names: str) -> dict[str, Any]:
@@ -83,125 +84,117 @@ def _like(settings: SomeSettings, recorded: dict[str, Any]) -> SomeSettings:
     return with_defaults(settings, **{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})
 
 
-def _parsing(run: Run, settings: BuildSettings, word2vec: dict[str, Any]) -> Any:
-    """The parser that the run used, or the model that it learnt."""
-    note = read_note(run, "parses")
-    before = note.get("settings", word2vec)
-    defaults = _of({"compounds": False} | before, "lang", "compounds", "tokenized")
-    if note and not given(settings.parse).keys() & CHOICE:
-        learnt = run.path / note["folder"] / PARSER_FILE
-        defaults |= {"model": str(learnt)} if "learnt" in note else _of(before, "parser", "model")
-    return with_defaults(settings.parse, **defaults)
+def _located(run: Run, record: Record) -> dict[str, Any]:
+    """Its settings, with the files that they name from another working folder as they are named from this."""
+    folder = run.path.resolve() / record.get("working_folder", "..")
 
-
-class Update:
-    def __init__(self, run: Run, settings: BuildSettings, terms: list[str]) -> None:
-        self.run, self.settings, self.terms, self.stages = run, settings, terms, run.stages()
-        self.grown = Run(run.path / _STAGING)
-        self.steps = Steps(self.grown)
-        self.earlier: list[dict[str, Any]] = run.record("word2vec").get("updates", [])
-
-    def grow(self, given_files: list[Path], parses: list[Path] | None) -> dict[str, str]:
-        """The state of each step."""
-        self.grown.path.mkdir(exist_ok=True)
-        prints = {path: fingerprint(path) for path in given_files}
-        if not (files := self._unseen(prints)):
-            log.warning(
-                f"{self.run.path} already has the text of {name_files(given_files)}. Nothing is added."
-            )
-            shutil.rmtree(self.grown.path)
-            return dict.fromkeys(["parse", *self.stages], "up to date")
-        entry: dict[str, Any] = {"inputs": condensed(list(prints.values()))}
-        if parses or "syngcn" not in self.stages or all(is_conllu(f, self.settings.parse) for f in files):
-            self.steps.states["parse"] = "skipped"
-        else:
-            entry["folder"] = f"{PARSES}-{len(self.earlier) + 2}"
-            files = find_parses(parse(files, self.settings.parse, output=self.run.path / entry["folder"]))
-            self.steps.states["parse"] = "done"
-            utf8 = {name: replace(getattr(self.settings, name), encoding="utf-8") for name in self.stages[:2]}
-            self.settings = replace(self.settings, **utf8)
-        self._train(files, parses or files)
-        old, new = (run.vectors(self.stages[-1]) for run in (self.run, self.grown))
-        changes = {
-            "new_words": len(new) - len(old),
-            "new": new_words(old, new),
-            "moved": most_moved(old, new),
-        }
-        adopt(self.run, self.grown, updates=[*self.earlier, entry | changes])
-        log.info(f"{self.run.path} has grown by {changes['new_words']:,} words, to {len(new):,}.")
-        return self.steps.states
-
-    def _unseen(self, prints: dict[Path, dict[str, Any]]) -> list[Path]:
-        records = [read_note(self.run, "parses"), self.run.record("word2vec"), *self.earlier]
-        known = {each["sha256"] for record in records for each in record.get("inputs", ())}
-        if condensed(list(prints.values()))[0]["sha256"] in known and len(prints) > 1000:
-            return []
-        seen = Seen(
-            (self.run.path / each["folder"] for each in records if "folder" in each), self.settings.parse
+    def located(name: str) -> str:
+        return (
+            os.path.relpath(folder / name)
+            if not Path(name).is_absolute() and (folder / name).exists()
+            else name
         )
-        files, repeated = [], []
-        for number, (path, found) in enumerate(prints.items()):
-            part = None if found["sha256"] in known else path
-            if part and not is_conllu(path, self.settings.parse):
-                part = seen.new_part(path, self.grown.path / f"new-{number}.txt")
-            known.add(found["sha256"])
-            files += [part] if part else []
-            repeated += [path] * (part != path)
-        if files and repeated:
-            log.warning(f"The run has all or most of {name_files(repeated)} already. Only new text is added.")
-        return files
 
-    def _train(self, corpus: list[Path], parses: list[Path]) -> None:
-        settings, steps, grown = self.settings, self.steps, self.grown
-        inputs = {
-            "word2vec": (lambda: self._word2vec(corpus), [self.terms, *corpus]),
-            "syngcn": (lambda: self._syngcn(parses), parses),
-            "blend": (self._blend, []),
-            "semgcn": (
-                lambda: train_semgcn(self._start_of("semgcn"), settings.semgcn, run=grown),
-                graph_files(settings.semgcn),
-            ),
-        }
-        for number, stage in enumerate(self.stages):
-            work, files = inputs[stage]
-            before = [self.run.record(stage)["file"], *map(steps.version, self.stages[:number])]
-            steps.do(stage, [getattr(settings, stage), before, files], work)
+    values = dict(record["settings"])
+    for key, value in _of(values, *_NAMING_FILES).items():
+        if key == "lexicon":
+            values[key] = [
+                f"{kind}={located(name)}" for kind, _, name in (each.partition("=") for each in value)
+            ]
+        elif value:
+            values[key] = located(value) if isinstance(value, str) else list(map(located, value))
+    return values
 
-    def _start_of(self, stage: str) -> str:
-        return str(self.run.record(stage)["start"]["stage"])
 
-    def _store(self, stage: str, old: Trained, matrix: Any = None) -> None:
-        """Store what was just trained again, with that matrix, as a stage of all the run's text."""
-        trained = load_stage(self.grown, stage)
-        vectors, record = trained.vectors, dict(trained.record)
-        if stage != "blend":
-            totals = [name for name in ("tokens", "sentences", "edges") if name in record]
-            record |= {name: old.record[name] + record[name] for name in totals}
-            record |= {"inputs": [*old.record["inputs"], *record["inputs"]], "start": old.record.get("start")}
-        if stage == "syngcn":
-            record["start"] = {"stage": "word2vec", "file": self.steps.version("word2vec")}
-        if matrix is not None:
-            moved = Trained(Vectors(vectors.words, matrix(old.vectors, vectors), vectors.counts), record)
-            vectors = refined_from(trained, moved).vectors
-        save_stage(self.grown, stage, Trained(vectors, record, trained.arrays), is_quiet=True)
+def _parsing(run: Run, settings: ParseSettings, word2vec: dict[str, Any]) -> ParseSettings:
+    """The parser that the run used, or the model that it learnt."""
+    record = corpus_facts(run.manifest, "trees").get("parse", {})
+    before = record.get("settings", word2vec)
+    defaults = _of(asdict(PARTS) | before, *_TOKENISER) | _of(word2vec, "include", "exclude", "id_field")
+    if record and not given(settings).keys() & CHOICE:
+        learnt = run.path / record.get("folder", "") / PARSER_FILE
+        defaults |= {"model": str(learnt)} if "learnt" in record else _of(before, "parser", "model")
+    return with_defaults(settings, **defaults)
 
-    def _word2vec(self, corpus: list[Path]) -> None:
-        old = load_stage(self.run, "word2vec")
-        word2vec_stage(corpus, self.settings.word2vec, self.terms, old, self.grown)
-        self._store("word2vec", old, anchored)
 
-    def _syngcn(self, parses: list[Path]) -> None:
-        """It goes on from its own result, which already leans on a start as far as evidence asks."""
-        old, after = load_stage(self.run, "syngcn"), self.grown.vectors("word2vec")
-        vectors = carried_over(self.run.vectors("word2vec"), after, old.vectors)
-        vectors._notes = after._notes
-        output = np.pad(old.arrays["output"], ((0, len(vectors) - len(old.vectors)), (0, 0)))
-        start = Trained(vectors, old.record, {**old.arrays, "output": output})
-        settings = with_defaults(self.settings.syngcn, epochs=_SYNGCN_EPOCHS)
-        train_syngcn(parses, settings, init=start, run=self.grown)
-        self._store("syngcn", old)
+def grow(
+    draft: Draft,
+    corpus: Texts | Corpus,
+    text: Text,
+    parses: list[Path] | None,
+    settings: BuildSettings,
+    terms: list[str],
+) -> None:
+    """Add what the run lacks of the text to its corpora, and let each stage go on from its last result."""
+    draft.migrate()
+    old, stages, name = Run(draft.path), draft.stages(), str(text)
+    updates = old.record("word2vec").get("updates", [])
+    earlier = {role: _corpus(draft, role) for role in ("text", "trees")}
+    added = _added(draft, corpus, text, parses, settings, earlier)
+    if not (added and added["text"].sentences):
+        log.warning(f"{draft.path} already has the text of {name}. Nothing is added.")
+        draft.steps |= dict.fromkeys(["parse", *stages], "up to date")
+        return
+    facts = {role: corpus_facts(draft.manifest, role) for role in added}
+    for role, part in added.items():
+        part.sources = [each | {"update": len(updates) + 1} for each in part.sources]
+        draft.set_corpus(
+            role, earlier[role] + part, **facts[role] | ({"is_of_text": True} if role == "trees" else {})
+        )
+    draft.manifest.get("parses", {})["overrides"] = False
+    # The flags say how the new text is read. The run keeps the tokeniser that its keys were made by.
+    rules = _of(asdict(PARTS) | old.record("word2vec")["settings"], *_TOKENISER)
+    settings = replace(settings, word2vec=changed(settings.word2vec, rules))
+    for stage in map(stage_named, stages):
+        role, begun = stage.reads or "text", old.record(stage.name).get("start")
+        source = None if stage.name == stages[0] else old.record(stage.name)["start"]["stage"]
+        growth = Growth(old.vectors(stage.name), source and old.vectors(source), earlier[role], added[role])
+        whole, start = draft.corpus(role) if stage.reads else None, source and draft.vectors(source)
+        more = {} if source else {"terms": terms}
+        draft.train(
+            stage, getattr(settings, stage.name), whole, start, origin(source, draft) or begun, growth, more
+        )
+    before, after = old.vectors(stages[-1]), draft.vectors(stages[-1])
+    entry = {"inputs": condensed(added["text"].sources), "new_words": len(after) - len(before)}
+    entry |= {"new": new_words(before, after), "moved": most_moved(before, after)}
+    draft.record("word2vec")["updates"] = [*updates, entry]
+    log.info(f"{draft.path} has grown by {entry['new_words']:,} words, to {len(after):,}.")
 
-    def _blend(self) -> None:
-        settings = self.settings.blend
-        blend_stage(str(settings.pretrained), self._start_of("blend"), settings, self.grown, self.run)
-        self._store("blend", load_stage(self.run, "blend"), turned_onto)
+
+def _corpus(draft: Draft, role: str) -> Corpus:
+    return draft.corpus(role) or Corpus.of((), [], "nothing")
+
+
+def _added(
+    draft: Draft,
+    corpus: Texts | Corpus,
+    text: Text,
+    parses: list[Path] | None,
+    settings: BuildSettings,
+    earlier: dict[str, Corpus],
+) -> dict[str, Corpus]:
+    """What each of the run's corpora lacks. A file that the run has whole is not parsed again."""
+    known = {each["sha256"] for each in earlier["text"].sources}
+    is_new = [each["sha256"] not in known for each in text.sources]
+    if not any(is_new):
+        return {}
+    text, read = text.after(earlier["text"].sources, is_new), {}
+    if text.is_repeated:
+        return {}
+    if "syngcn" in draft.stages():
+        skip_bad = settings.syngcn.skip_bad_sentences
+        read["trees"] = (
+            imported(parses, settings.syngcn) if parses else parsed(draft, text, settings.parse, skip_bad)[0]
+        )
+    draft.steps.setdefault("parse", "skipped")
+    is_shared = (
+        read and corpus_facts(draft.manifest, "text").get("is_shared") and not (parses or text.is_tokens)
+    )
+    read["text"] = read["trees"] if is_shared else words_of(corpus, text)
+    added = {"text": unseen(read["text"], earlier["text"])}
+    if "trees" in read:
+        is_same = is_shared and earlier["text"].digest == earlier["trees"].digest
+        added["trees"] = added["text"] if is_same else unseen(read["trees"], earlier["trees"])
+    if added["text"].sentences and not (all(is_new) and added["text"].sentences == read["text"].sentences):
+        log.info(f"The run has some of {text} already. Only new text is added.")
+    return added

@@ -125,7 +125,7 @@ class Checkpoint:
         """For when the result is safely stored."""
         if self._path:
             self._path.unlink(missing_ok=True)
-            remove_partials(self._path)
+            remove_partials(self._path.parent)
 
     def _fits(self, arrays: Mapping[str, Array]) -> bool:
         """The kernels pad their rows to the width of the CPU's vectors."""

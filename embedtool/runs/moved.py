@@ -36,4 +36,4 @@ def new_words(before: Vectors, after: Vectors) -> list[dict[str, Any]]:
 
 
 def _by_frequency(vectors: Vectors) -> list[str]:
-    return [vectors.words[row] for row in vectors._terms.by_frequency.tolist()]
+    return [vectors.words[row] for row in vectors.by_frequency.tolist()]

@@ -5,10 +5,11 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_type_hints
 
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.io.files import PathLike, read_blocks
+from embedtool.settings import options
 from embedtool.settings.options import Settings, option
 from embedtool.settings.stages import (
     FORMATS,
@@ -31,18 +32,8 @@ class OutputSettings(Settings):
     report: str | None = option(None, "file of the report (default: report.html in the run)")
 
 
-SECTIONS: dict[str, type[Settings]] = {
-    "word2vec": Word2VecSettings,
-    "parse": ParseSettings,
-    "semgcn": SemGCNSettings,
-    "syngcn": SynGCNSettings,
-    "blend": BlendSettings,
-    "eval": EvalSettings,
-    "export": OutputSettings,
-}
 # Several models have these, with values that do not carry over. Outside a section they are word2vec's.
 PER_MODEL = ("epochs", "negative", "sample", "learning_rate", "loss", "engine")
-_NAMES = {section: [setting.name for setting in fields(kind)] for section, kind in SECTIONS.items()}
 
 
 def sections_of(name: str) -> list[str]:
@@ -80,6 +71,13 @@ class BuildSettings:
                 raise EmbedtoolError(f"{path}: {error}") from error
         return cls._from_layers(layers)
 
+    def changed(self, **changes: Any) -> Self:
+        """With `changes` on top, spelt as for `from_config`."""
+        sections = _by_section(changes)
+        return type(self)(
+            **{name: options.changed(each, sections[name]) for name, each in vars(self).items()}
+        )
+
     @classmethod
     def _from_layers(cls, layers: list[dict[str, dict[str, Any]]]) -> Self:
         sections: dict[str, Any] = {}
@@ -87,6 +85,10 @@ class BuildSettings:
             values = {name: value for layer in layers for name, value in layer[section].items()}
             sections[section] = kind.from_preset(values.pop("preset", None), **values)
         return cls(**sections)
+
+
+SECTIONS: dict[str, type[Settings]] = get_type_hints(BuildSettings)
+_NAMES = {section: [setting.name for setting in fields(kind)] for section, kind in SECTIONS.items()}
 
 
 def _by_section(values: Mapping[str, Any]) -> dict[str, dict[str, Any]]:

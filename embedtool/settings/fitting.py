@@ -1,12 +1,14 @@
 """Defaults that follow the corpus's size. A small one needs more passes, and can spare fewer of its words."""
 
 from dataclasses import replace
+from math import log
 from typing import Any
 
 from embedtool.settings.options import SomeSettings, flag, left_open, with_defaults
 from embedtool.settings.stages import SynGCNSettings, Word2VecSettings
 
 _LARGE = 16_000_000  # tokens, from which on the values no longer change
+_SMALL = 2_000_000
 _MOST_EPOCHS = 20  # more overfit
 
 
@@ -34,6 +36,11 @@ def fitted_syngcn(settings: SynGCNSettings, tokens: int, has_start: bool) -> Syn
     if not has_start or settings.random_start:
         return settings
     return _fitted(settings, epochs=5, sample=_sample(4e-5, tokens))
+
+
+def passage_share(tokens: int) -> float:
+    """How much a word that is not rare still needs its passages, from 0 to 1."""
+    return min(log(max(_LARGE / tokens, 1), _LARGE / _SMALL), 1)
 
 
 def choices(asked: SomeSettings, fitted: SomeSettings) -> str:

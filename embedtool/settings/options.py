@@ -3,6 +3,7 @@
 Settings also know which of their values were given, and which have no effect beside the others.
 """
 
+import difflib
 import math
 import os
 import types
@@ -118,6 +119,17 @@ def with_defaults(settings: SomeSettings, **defaults: Any) -> SomeSettings:
     """A copy with other values for the settings that were not given."""
     changes = {name: value for name, value in defaults.items() if name not in given(settings)}
     return replace(settings, **changes, _implied=vars(settings)["_implied"] | changes)
+
+
+def changed(settings: SomeSettings, changes: Mapping[str, Any]) -> SomeSettings:
+    """A copy in which these keywords of a public function are given."""
+    names = [each.name for each in fields(settings)]
+    for name in changes.keys() - names:
+        close = difflib.get_close_matches(name, names, n=1)
+        hint = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(names)}."
+        raise EmbedtoolError(f"{name!r} is not a setting. {hint}")
+    implied = {name: value for name, value in vars(settings)["_implied"].items() if name not in changes}
+    return replace(settings, **changes, _implied=implied)
 
 
 def left_open(settings: Settings) -> list[str]:

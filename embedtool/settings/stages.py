@@ -12,6 +12,7 @@ DEFAULT_RUN = "embedtool-run"
 DEMO_RUN = "embedtool-demo"
 FORMATS = ("word2vec", "word2vec-bin", "glove", "gensim", "npz", "projector", "tagger")
 EXPORTS = (*FORMATS, "spacy", "model2vec", "synonyms")
+PER = ("line", "file")  # what `embed` takes for a document in plain text
 SYNONYM_COSINE, SYNONYM_WORDS = 0.8, 50_000
 RELATIONS = ("synonym", "antonym", "hypernym", "hyponym")
 TASKS = ("similarity", "categorization", "analogy")
@@ -40,13 +41,14 @@ class VectorFileSettings(CommonSettings):
 @dataclass(frozen=True, kw_only=True)
 class TextSettings(CommonSettings):
     lines: str = option(
-        "paragraph",
-        "paragraph: a line is a paragraph; wrapped: only a blank line ends one",
-        choices=("paragraph", "wrapped"),
+        "auto",
+        "paragraph: a line is a paragraph; wrapped: only a blank line ends one; auto: as each file looks",
+        choices=("auto", "paragraph", "wrapped"),
     )
-    text_field: str | None = option(
-        None, "field or column of the text in JSON Lines, CSV or TSV (default: text)"
-    )
+    text_field: str | None = option(None, "field or column of the text in JSON or a table (default: text)")
+    id_field: str | None = option(None, "field or column of a record's id (default: id, _id, or its line)")
+    include: tuple[str, ...] = option((), "read only the files of a folder that match; may be repeated")
+    exclude: tuple[str, ...] = option((), "skip the files of a folder that match; may be repeated")
     tokenized: bool = option(False, "split on white space only and drop nothing (word2vec, the fast parser)")
     lang: str = option("en", "language code")
     compounds: bool = option(True, "keep IL-6, mg/kg and C++ whole (word2vec, the fast parser)")
@@ -185,6 +187,7 @@ class SynGCNSettings(VectorFileSettings):
             "reach": 0,
             "output_weight": 0.0,
             "form_weight": 0.0,
+            "passage_weight": 0.0,
             "centre": False,
         }
     }
@@ -202,6 +205,7 @@ class SynGCNSettings(VectorFileSettings):
         1.0, "weight of a word's output vector in the result, beside 1 for its input"
     )
     form_weight: float = option(0.2, "weight of a word's other forms in the result, as of walked in walk")
+    passage_weight: float = option(1.0, "scales the weight of the passages in which a word occurs")
     centre: bool = option(True, "remove the direction that all trained vectors share")
     random_start: bool = option(False, "start from random vectors unless --init is given")
     min_count: int = option(5, "a word with no start vector needs this many occurrences", low=1)
@@ -293,7 +297,7 @@ class SemGCNSettings(SuiteSettings):
     shared_weights: bool = option(False, "one set of weights for all relations")
     self_loop: bool = option(True, "give each word an edge to itself")
     sense_weights: bool = option(True, "weight each edge by how common its two senses are")
-    spread: bool = option(True, "also move inflected forms, and words outside the graph")
+    spread: bool = option(True, "also move the inflected forms of the graph's words")
     device: str = option("cpu", "torch device, such as cpu or cuda", incidental=True)
 
     def _check(self) -> None:

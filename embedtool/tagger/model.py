@@ -53,7 +53,11 @@ class Tagger(StoredModel):
             path, device, lambda found, chosen: cls(Inventory(**found), TaggerSettings(**chosen), None)
         )
         if trained_on := tagger.settings.contextual:
-            encoder = tagger._encoder = ContextualEncoder(contextual or trained_on, torch_device(device))
+            name, used = contextual or trained_on, tagger.record.get("encoder", {})
+            revision = used.get("revision") if name == trained_on else None
+            encoder = tagger._encoder = ContextualEncoder(
+                name, torch_device(device), revision=revision, prompt=used.get("prompt", "")
+            )
             if encoder.dim != tagger._inventory.contextual_dim:
                 raise EmbedtoolError(
                     f"{path} was trained on {tagger._inventory.contextual_dim} features from "

@@ -96,7 +96,7 @@ def fit_tagger(
     if not (has_links and settings.crf and unit != "sentence" and len(roles) <= MOST_ROLES):
         roles = []
     table = _word_vectors(vectors, tokens, settings)
-    made_by = table._notes.tokenizer if table else None
+    made_by = table.tokenizer if table else None
     inventory = Inventory(
         tags=sorted({tag for each in sequences for tag in each.tags}),
         has_spans=train.scheme != PLAIN,
@@ -149,6 +149,8 @@ def fit_tagger(
         )
         scores = all_scores(dev.documents, tagger._tagged(dev.documents))
     tagger.record = {"tokens": len(tokens), "sequences": whole, **history, "dev": scores}
+    if encoder:
+        tagger.record["encoder"] = {"revision": encoder.revision, "prompt": encoder.prompt}
     return tagger
 
 

@@ -6,8 +6,8 @@ import random
 import statistics
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import fields, replace
+from typing import Any, NamedTuple
 
 from scipy.stats import ttest_ind
 
@@ -20,8 +20,7 @@ _FIXED = {"ignore_header_count", "device", *(setting.name for setting in fields(
 _VARIABLE = [setting.name for setting in fields(TaggerSettings) if setting.name not in _FIXED]
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     """A row of the comparison. It has one trial, or one for each draw of the random search."""
 
     name: str
@@ -33,21 +32,22 @@ def plan(
     vectors: Sequence[str], base: TaggerSettings, vary: Mapping[str, Sequence[Any]], search: int
 ) -> list[Candidate]:
     """Every combination, once. All get the same draws, so that none is luckier than another."""
+    if search < 0:
+        raise EmbedtoolError(f"--search must be at least 0, not {search}.")
     for name, values in vary.items():
         if name not in _VARIABLE or not values:
             raise EmbedtoolError(
                 f"--vary needs SETTING=A,B, not {quoted(name)}. Settings: {', '.join(_VARIABLE)}."
             )
     generator = random.Random(base.seed)
-    drawn = [
-        (
-            generator.choice([50, 75, 100, 125, 150, 200]),
-            round(generator.uniform(0.1, 0.6), 2),
-            generator.choice([4, 8, 16, 32]),
-        )
+    draws: list[dict[str, Any]] = [
+        {
+            "hidden": generator.choice([50, 75, 100, 125, 150, 200]),
+            "dropout": round(generator.uniform(0.1, 0.6), 2),
+            "batch_size": generator.choice([4, 8, 16, 32]),
+        }
         for _ in range(search)
-    ]
-    draws: list[dict[str, Any]] = [dict(zip(_SEARCHED, draw, strict=True)) for draw in drawn] or [{}]
+    ] or [{}]
     candidates = {}
     for source, *values in itertools.product(vectors, *vary.values()):
         changes = dict(zip(vary, values, strict=True))

@@ -1,42 +1,33 @@
-"""Our own single file: an `.npz` whose arrays are aligned, so that a large one can stay on disk."""
+"""Our own file of vectors, for stages and exports: an `.npz` so aligned that a large one can stay on disk."""
 
 import io
 import struct
 import zipfile
+from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
+import safetensors.numpy
 from numpy.lib import format as npy
 
-from embedtool.compute.arrays import Array
-from embedtool.errors import EmbedtoolError
+from embedtool.compute.arrays import Array, as_json
+from embedtool.corpus.tokenizer import PARTS
+from embedtool.errors import EmbedtoolError, reason
 from embedtool.io.files import reading, without_compression
-from embedtool.vectors.notes import NAMES, Notes
-from embedtool.vectors.rows import Entries
+from embedtool.io.manifest import read_manifest
+from embedtool.vectors.core import SPELLING, Vectors
 
 MAPPED_FROM = 1 << 25  # bytes. A smaller file is read whole, and checked
 _COMMENT = b"embedtool"  # says that the vectors were checked. NumPy drops it when it saves the arrays again
 _ALIGNMENT, _PADDING = 64, 0xD935  # the extra field of Android's zipalign
 _HEADER, _ZIP64 = 30, 20  # bytes of a member's header, and of its field of sizes
-_WORDS_AT_ONCE = 10_000
 
 
-def is_large_map(matrix: Array) -> bool:
-    return isinstance(matrix.base, np.memmap) and matrix.nbytes >= MAPPED_FROM
-
-
-def mapped(path: Path, dtype: Any, shape: tuple[int, ...], offset: int) -> Array:
-    """A change to it stays in this process."""
-    return np.asarray(np.memmap(path, dtype, "c", offset, shape)) if all(shape) else np.empty(shape, dtype)
-
-
-def write_npz(vectors: Entries, file: IO[bytes]) -> None:
-    arrays = {"words": np.array(vectors.words), "vectors": vectors.matrix, **vectors.notes.arrays()}
-    arrays |= {} if vectors.counts is None else {"counts": vectors.counts}
-    target = (
-        file if isinstance(getattr(file, "raw", None), io.FileIO) else io.BytesIO()
-    )  # a compressed file cannot seek
+def write_npz(arrays: Mapping[str, Array], file: IO[bytes]) -> None:
+    can_seek = isinstance(getattr(file, "raw", None), io.FileIO)  # a compressed file cannot
+    target = file if can_seek else io.BytesIO()
     with zipfile.ZipFile(target, "w") as archive:
         archive.comment = _COMMENT
         for name, array in arrays.items():
@@ -44,28 +35,55 @@ def write_npz(vectors: Entries, file: IO[bytes]) -> None:
             size = -(target.tell() + _HEADER + len(member.filename) + _ZIP64 + 4) % _ALIGNMENT
             member.extra = struct.pack("<HH", _PADDING, size) + bytes(size)
             with archive.open(member, "w", force_zip64=True) as part:
-                np.save(part, array, allow_pickle=False)
+                np.save(part, np.ascontiguousarray(array), allow_pickle=False)
     if isinstance(target, io.BytesIO):
         file.write(target.getbuffer())
 
 
-def read_npz(path: Path) -> Entries:
+def read_npz(path: Path) -> Vectors:
     try:
         with reading(path) as file, np.load(file, allow_pickle=False) as archive:
-            is_large = path == without_compression(path) and path.stat().st_size >= MAPPED_FROM
-            if is_large and archive.zip.comment == _COMMENT:
-                return _map(path, file, archive.zip)
-            words = archive["words"]
-            if words.dtype.kind != "U" or words.ndim != 1:
-                raise ValueError("`words` is not a list of strings")
-            counts = archive["counts"].astype(np.int64) if "counts" in archive else None
-            matrix = archive["vectors"].astype(np.float32, copy=False)
-            notes = {name: archive[name] for name in archive if name.startswith(NAMES)}
-            return Entries(words.tolist(), matrix, counts, Notes.taken_from(notes, matrix.shape[-1]))
+            is_ours = archive.zip.comment == _COMMENT
+            if is_ours and path == without_compression(path) and path.stat().st_size >= MAPPED_FROM:
+                return Vectors.from_arrays(_mapped(path, file, archive.zip), is_checked=True)
+            wanted = ("words", "vectors", "counts", *SPELLING)
+            return Vectors.from_arrays({k: archive[k] for k in archive if is_ours or k.startswith(wanted)})
     except Exception as error:  # zipfile and NumPy raise a dozen kinds on a damaged archive
         raise EmbedtoolError(
-            f"{path} is not an .npz file with the arrays `words` and `vectors` ({error}). "
+            f"{path} is not an .npz file with the arrays `words` and `vectors` ({reason(error)}). "
             "If it is a zip archive, unpack it first."
+        ) from error
+
+
+def _mapped(path: Path, file: IO[bytes], archive: zipfile.ZipFile) -> dict[str, Array]:
+    """A change to them stays in this process."""
+    arrays = {}
+    for member in archive.infolist():
+        file.seek(member.header_offset + _HEADER - 4)
+        file.seek(sum(struct.unpack("<HH", file.read(4))), io.SEEK_CUR)
+        npy.read_magic(file)
+        shape, _, dtype = npy.read_array_header_1_0(file)
+        if dtype.hasobject:
+            raise ValueError("it holds a pickle")
+        array = np.memmap(path, dtype, "c", file.tell(), shape) if all(shape) else np.empty(shape, dtype)
+        arrays[member.filename.removesuffix(".npy")] = np.asarray(array)
+    return arrays
+
+
+def read_safetensors(path: Path) -> Vectors:
+    """A stage of format 1 or 2, which left some of what it knows to the manifest."""
+    records = read_manifest(path.parent)["stages"].values()
+    try:
+        arrays = safetensors.numpy.load_file(path)
+        for record in (each for each in records if each["file"] == path.name):
+            if "format_version" not in record:  # format 1 had but one tokeniser
+                arrays["tokenizer"] = as_json(asdict(PARTS))
+            if "edge_types" in record:
+                arrays["edge_types"] = as_json(record["edge_types"])
+        return Vectors.from_arrays(arrays)
+    except (KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
+        raise EmbedtoolError(
+            f"{path} is damaged, or is not a stage of a run. Give a file of vectors."
         ) from error
 
 
@@ -77,22 +95,3 @@ def read_rows(path: Path) -> Array:
     except ValueError as error:
         raise EmbedtoolError(f"{path} is not a NumPy array of numbers ({error}). Check the path.") from error
     return rows
-
-
-def _map(path: Path, file: IO[bytes], archive: zipfile.ZipFile) -> Entries:
-    arrays, words = {}, []
-    for member in archive.infolist():
-        file.seek(member.header_offset + _HEADER - 4)
-        file.seek(sum(struct.unpack("<HH", file.read(4))), io.SEEK_CUR)
-        npy.read_magic(file)
-        shape, _, dtype = npy.read_array_header_1_0(file)
-        if dtype.hasobject:
-            raise ValueError("it holds a pickle")
-        if member.filename != "words.npy":
-            arrays[member.filename.removesuffix(".npy")] = mapped(path, dtype, shape, file.tell())
-            continue
-        for first in range(0, shape[0], _WORDS_AT_ONCE):  # each is as wide as the longest
-            size = min(_WORDS_AT_ONCE, shape[0] - first) * dtype.itemsize
-            words += np.frombuffer(file.read(size), dtype).tolist()
-    matrix = arrays["vectors"]
-    return Entries(words, matrix, arrays.get("counts"), Notes.taken_from(arrays, matrix.shape[-1]))

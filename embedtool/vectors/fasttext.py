@@ -5,13 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from embedtool.errors import EmbedtoolError, reason
-from embedtool.vectors.notes import Notes
-from embedtool.vectors.rows import Entries
+from embedtool.vectors.core import Vectors
 
 MAGIC = b"\xba\x16\x4f\x2f"
 
 
-def read_fasttext(path: Path, encoding: str) -> Entries:
+def read_fasttext(path: Path, encoding: str) -> Vectors:
     from gensim.models.fasttext import load_facebook_vectors
 
     from embedtool.vectors.subwords import Subwords
@@ -26,4 +25,4 @@ def read_fasttext(path: Path, encoding: str) -> Entries:
     has_ngrams = model.bucket and model.max_n >= model.min_n
     subwords = Subwords(model.vectors_ngrams, np.empty(0, np.int64), (model.min_n, model.max_n))
     counts = model.expandos["count"]
-    return Entries(model.index_to_key, model.vectors, counts, Notes(None, subwords if has_ngrams else None))
+    return Vectors(model.index_to_key, model.vectors, counts, subwords=subwords if has_ngrams else None)

@@ -1,7 +1,6 @@
 """The checks that the rows of every vector file pass, whatever its format."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,26 +8,7 @@ from embedtool.compute.arrays import Array
 from embedtool.compute.resources import MAX_DIM, check_memory
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.io.progress import log
-from embedtool.vectors.notes import Notes
-
-
-class Entries(NamedTuple):
-    """What a vector file holds."""
-
-    words: list[str]
-    matrix: Array
-    counts: Array | None = None
-    notes: Notes = Notes()
-
-    @property
-    def dim(self) -> int:
-        return int(self.matrix.shape[1])
-
-    @property
-    def counts_or_ranks(self) -> Array:
-        """Files list the frequent words first, so without counts Zipf's law stands in."""
-        is_counted = self.counts is not None and self.counts.any()
-        return np.asarray(self.counts if is_counted else 1 / np.arange(1, len(self.words) + 1))
+from embedtool.vectors.core import Vectors
 
 
 class Rows:
@@ -59,7 +39,7 @@ class Rows:
         self._values += values[new].astype(np.float32, copy=False).tobytes()
         self.found += len(keys)
 
-    def finish(self) -> Entries:
+    def finish(self) -> Vectors:
         if self.declared not in (None, self.found):
             raise EmbedtoolError(
                 f"{self.path}: the header says {self.declared} vectors, but the file has {self.found}. "
@@ -73,4 +53,4 @@ class Rows:
                 f"{self.path}: {quoted(key)} is at {self.unit} {self._places[key]} and again at {self.unit} "
                 f"{place}. The first vector of a key is kept ({len(self._repeats)} dropped in all)."
             )
-        return Entries(list(self._places), np.frombuffer(self._values, np.float32).reshape(-1, self.dim))
+        return Vectors(self._places, np.frombuffer(self._values, np.float32).reshape(-1, self.dim))

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from embedtool.compute.arrays import Array, row_norms
 from embedtool.compute.jit import kernel
+from embedtool.compute.resources import MAX_TOKEN
 
 LENGTHS = (3, 6)  # the fewest and the most characters, counting the marks of a word's start and end
 MOST_ROWS = 1 << 17  # of a table of n-grams
@@ -66,7 +67,8 @@ class Subwords:
     lengths: tuple[int, int] = LENGTHS
 
     def vector(self, word: str) -> Array | None:
-        hashes = ngrams_of([word], self.lengths).hashes.astype(np.int64)
+        """None if it has no n-grams, or is too long to be a word, as an encoded image is."""
+        hashes = ngrams_of([word if len(word) <= MAX_TOKEN else ""], self.lengths).hashes.astype(np.int64)
         if not len(hashes):
             return None
         is_known = np.searchsorted(self.known, hashes, "right") > np.searchsorted(self.known, hashes)

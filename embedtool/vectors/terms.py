@@ -2,9 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,9 @@ from embedtool.compute.arrays import Array, row_norms, unit_rows
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.errors import UnknownWordError, quoted
 from embedtool.io.spelling import folded, key_in, key_of_phrase, plain
-from embedtool.vectors.rows import Entries
+
+if TYPE_CHECKING:
+    from embedtool.vectors.core import Vectors
 
 _JOINT = re.compile(r"(?<=\w)[ _-]+(?=\w)|[ _]")
 _LONGEST_KEY = 8  # words, inside a longer term
@@ -36,13 +38,12 @@ class Found(NamedTuple):
 
 
 class Terms:
-    def __init__(self, entries: Entries, index: Mapping[str, int], keep_case: bool = False) -> None:
+    def __init__(self, vectors: "Vectors", keep_case: bool = False) -> None:
         """With `keep_case`, a term matches only keys with the same capitals."""
-        self.entries = entries
-        self._words, self._matrix, self._counts, notes = entries
-        self._index, self._keep_case, self._subwords = index, keep_case, notes.subwords
+        self._words, self._matrix, self._counts = vectors.words, vectors.matrix, vectors.counts
+        self._index, self._subwords = vectors.index, vectors.subwords
         self._fold: Callable[[str], str] = plain if keep_case else folded
-        made_by = notes.tokenizer or Tokenizer(keep_case=True)
+        made_by = vectors.tokenizer or Tokenizer(keep_case=True)
         self._keeps_capitals = keep_case or made_by.keep_case  # in a word that is spelt from n-grams
         self._whole, self._parts = (
             Tokenizer(lang=made_by.lang, compounds=compounds, keep_case=True)
@@ -92,10 +93,6 @@ class Terms:
         return np.unique([self._index[key] for key in map(self.key, terms) if key is not None]).astype(
             np.int64
         )
-
-    @cached_property
-    def by_frequency(self) -> Array:
-        return np.argsort(-self.entries.counts_or_ranks, kind="stable")
 
     def explain(self, term: str, suggests: bool = True) -> str:
         """Why a term has no vector, with suggestions for each of its words that has none."""

@@ -1,9 +1,8 @@
 """Reading word2vec text, GloVe and fastText `.vec`: a key and its values on each line."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -12,18 +11,10 @@ from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError, line_error, quoted
 from embedtool.io.progress import log
 from embedtool.io.tables import FLOAT
+from embedtool.io.vector_files import FIELD, HEADER, count_values
 from embedtool.vectors.rows import Rows
 
-HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*")
-_FIELD = re.compile(r"[^ \t]+")
 _BATCH = 2000
-
-
-def count_values(line: str) -> int:
-    """How many numbers end the line, leaving something for the key."""
-    fields = _FIELD.findall(line)
-    candidates = fields if line.startswith("  ") else fields[1:]
-    return sum(1 for _ in takewhile(FLOAT.fullmatch, reversed(candidates)))
 
 
 def read_text_rows(path: Path, lines: Iterable[tuple[int, str]], ignore_header_count: bool) -> Rows:
@@ -62,7 +53,7 @@ def _split(rows: Rows, number: int, line: str) -> tuple[str, str]:
     key, _, values = line.partition(" ")
     if key and values.count(" ") == rows.dim - 1 and "  " not in line and "\t" not in line:
         return key, values
-    fields = list(_FIELD.finditer(line))
+    fields = list(FIELD.finditer(line))
     start = fields[-rows.dim].start() if len(fields) >= rows.dim else 0
     if start < 2:
         raise rows.error(
@@ -81,7 +72,7 @@ def _parse(rows: Rows, numbers: list[int], texts: tuple[str, ...]) -> Array:
             return values
     except ValueError:
         pass
-    fields = ((n, field) for n, text in zip(numbers, texts, strict=True) for field in _FIELD.findall(text))
+    fields = ((n, field) for n, text in zip(numbers, texts, strict=True) for field in FIELD.findall(text))
     number, field = next((n, field) for n, field in fields if not FLOAT.fullmatch(field))
     raise rows.error(
         number,

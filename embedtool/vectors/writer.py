@@ -3,19 +3,21 @@
 import pickle
 import re
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 
+from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.io.files import format_suffix, reading, write_text, writing
 from embedtool.io.guard import check_outputs, check_unnamed
 from embedtool.io.progress import log
+from embedtool.io.tables import as_text_cell
+from embedtool.io.vector_files import HEADER, count_values
 from embedtool.settings.stages import FORMATS
 from embedtool.vectors.archive import write_npz
+from embedtool.vectors.core import Vectors
 from embedtool.vectors.reader import projector_words_path
-from embedtool.vectors.rows import Entries
-from embedtool.vectors.text import HEADER, count_values
 
 _BY_SUFFIX = {".bin": "word2vec-bin", ".npz": "npz", ".kv": "gensim", ".tsv": "projector"}
 _SPACE_SEPARATED = ("word2vec", "word2vec-bin", "glove", "tagger")
@@ -23,10 +25,7 @@ _SPACE = re.compile(r"\s")
 
 # Keys that would not come back as they were written, here or in the format's own consumer.
 _UNWRITABLE = {
-    "word2vec": r"^$|[\0\t\n\r]|^ .|. $",
-    "word2vec-bin": r"^$|[\0\n ]",
-    "glove": r"^$|[\0\t\n\r ]",
-    "tagger": r"^$|[\0\t\n\r ]|^\s",
+    **dict.fromkeys(_SPACE_SEPARATED, r"^$|\0"),
     "projector": r"^\s*$|[\0\t\n\r]|^ | $",
     "npz": r"\0\Z",
 }
@@ -53,16 +52,10 @@ def vector_outputs(path: Path | None, format: str | None = None) -> list[Path | 
     return [path, projector_words_path(path)]
 
 
-def with_rows(vectors: Entries, rows: dict[str, int]) -> Entries:
-    kept = list(rows.values())
-    counts = None if vectors.counts is None else vectors.counts[kept]
-    return Entries(list(rows), vectors.matrix[kept], counts, vectors.notes)
-
-
-def without_spaces(vectors: Entries, path: Path, format: str | None) -> Entries:
+def _without_spaces(vectors: Vectors, path: Path, format: str) -> Vectors:
     """With `_` for a space in a key, if a space ends the key in that format. The first of two alike stays."""
     spaced = [word for word in vectors.words if _SPACE.search(word)]
-    if not spaced or format_of(path, format) not in _SPACE_SEPARATED:
+    if not spaced or format not in _SPACE_SEPARATED:
         return vectors
     rows: dict[str, int] = {}
     for row, word in enumerate(vectors.words):
@@ -72,52 +65,51 @@ def without_spaces(vectors: Entries, path: Path, format: str | None) -> Entries:
         f"In {path}, `_` stands for the space in {len(spaced):,} keys, such as {quoted(spaced[0])}."
         + f" {lost:,} keys are left out, since a more frequent one is then spelt alike." * (lost > 0)
     )
-    return with_rows(vectors, rows)
+    return vectors.select(rows)
 
 
-def write_vectors(vectors: Entries, path: Path, format: str | None, skip_unwritable: bool) -> None:
+def write_vectors(
+    vectors: Vectors, path: Path, format: str | None, skip_unwritable: bool, is_half: bool = False
+) -> None:
     format = format_of(path, format)
     if format not in FORMATS:
         raise EmbedtoolError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
     check_outputs(vector_outputs(path, format))
-    vectors = _writable(vectors, format, skip_unwritable)
+    vectors = _writable(_without_spaces(vectors, path, format), format, skip_unwritable)
+    if is_half and np.abs(vectors.matrix).max() > np.finfo(np.float16).max:
+        raise EmbedtoolError("A value is beyond 65,504, the most that float16 holds. Leave out --float16.")
+    matrix = vectors.matrix.astype(np.float16) if is_half else vectors.matrix
     with writing(path) as file:
         if format == "gensim":
-            pickle.dump(to_keyed_vectors(vectors), file, protocol=4)
+            keyed_vectors = vectors.to_gensim()
+            keyed_vectors.vectors = np.asarray(matrix)
+            pickle.dump(keyed_vectors, file, protocol=4)
         elif format == "npz":
-            write_npz(vectors, file)
+            arrays = {name: array for name, array in vectors.arrays().items() if name not in vectors.state}
+            write_npz(arrays | {"words": np.array(vectors.words), "vectors": matrix}, file)
         elif format == "projector":
-            np.savetxt(file, vectors.matrix, _number(vectors), "\t")
-            write_text(projector_words_path(path), "".join(f"{word}\n" for word in vectors.words))
+            np.savetxt(file, matrix, _number(matrix), "\t")
+            words = "".join(f"{as_text_cell(word)}\n" for word in vectors.words)
+            write_text(projector_words_path(path), words)
         else:
-            _write_rows(vectors, file, format)
+            _write_rows(vectors.words, matrix, file, format)
 
 
-def to_keyed_vectors(vectors: Entries) -> Any:
-    from gensim.models import KeyedVectors
-
-    keyed_vectors = KeyedVectors(vectors.dim, dtype=vectors.matrix.dtype)
-    keyed_vectors.add_vectors(vectors.words, vectors.matrix)
-    if vectors.counts is not None:
-        keyed_vectors.expandos["count"] = vectors.counts.copy()
-    return keyed_vectors
-
-
-def _number(vectors: Entries) -> str:
+def _number(matrix: Array) -> str:
     """Five digits identify a float16, and nine a float32."""
-    return "%.5g" if vectors.matrix.dtype == np.float16 else "%.9g"
+    return "%.5g" if matrix.dtype == np.float16 else "%.9g"
 
 
-def _write_rows(vectors: Entries, file: IO[bytes], format: str) -> None:
+def _write_rows(words: list[str], matrix: Array, file: IO[bytes], format: str) -> None:
     if format.startswith("word2vec"):
-        file.write(f"{len(vectors.words)} {vectors.dim}\n".encode())
-    template = b" ".join([_number(vectors).encode()] * vectors.dim)
-    for word, row in zip(vectors.words, vectors.matrix, strict=True):
+        file.write(f"{len(words)} {matrix.shape[1]}\n".encode())
+    template = b" ".join([_number(matrix).encode()] * matrix.shape[1])
+    for word, row in zip(words, matrix, strict=True):
         values = row.astype("<f4").tobytes() if format == "word2vec-bin" else template % tuple(row.tolist())
         file.write(b"%s %s\n" % (word.encode(), values))
 
 
-def _writable(vectors: Entries, format: str, skip: bool) -> Entries:
+def _writable(vectors: Vectors, format: str, skip: bool) -> Vectors:
     bad = _unwritable_keys(vectors, format)
     if bad and (not skip or len(bad) == len(vectors.words)):
         raise EmbedtoolError(
@@ -130,19 +122,15 @@ def _writable(vectors: Entries, format: str, skip: bool) -> Entries:
         )
         left_out = set(bad)
         rows = {word: row for row, word in enumerate(vectors.words) if word not in left_out}
-        return _writable(with_rows(vectors, rows), format, skip)
-    if format == "word2vec" and (spaced := [word for word in vectors.words if " " in word]):
-        log.warning(
-            f"{len(spaced)} keys hold a space, such as {quoted(spaced[0])}. gensim cannot read those."
-        )
+        return _writable(vectors.select(rows), format, skip)
     return vectors
 
 
-def _unwritable_keys(vectors: Entries, format: str) -> list[str]:
+def _unwritable_keys(vectors: Vectors, format: str) -> list[str]:
     if format not in _UNWRITABLE:
         return []
     bad = list(filter(re.compile(_UNWRITABLE[format]).search, vectors.words))
-    if format in ("word2vec", "projector"):
+    if format == "projector":
         # The reader takes a file in which most keys end in a number for one with a wrong header.
         numbered = [word for word in vectors.words if " " in word and count_values(word)]
         bad += numbered if 2 * len(numbered) > len(vectors.words) else []

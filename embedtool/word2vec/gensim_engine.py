@@ -1,6 +1,5 @@
 """gensim's trainers on our encoded corpus, for hierarchical softmax and fastText subwords."""
 
-import time
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,12 +8,12 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from embedtool.compute.resources import check_memory
 from embedtool.compute.workers import thread_count
-from embedtool.corpus.encoder import EncodedCorpus
-from embedtool.corpus.tally import BREAK
+from embedtool.corpus.blocks import BREAK
+from embedtool.corpus.numbered import Numbered
 from embedtool.errors import EmbedtoolError
+from embedtool.io.manifest import Record
 from embedtool.io.progress import check_loss
 from embedtool.runs.checkpoint import ArrayState, Checkpoint
-from embedtool.runs.folder import Trained
 from embedtool.settings.stages import Word2VecSettings
 from embedtool.vectors import Vectors
 from embedtool.word2vec.native import cut_spans
@@ -26,8 +25,8 @@ _NGRAM_ROWS = 2_000_000  # gensim's number of buckets
 class _Sentences:
     """The corpus as lists of words, none so long that gensim would drop its end."""
 
-    def __init__(self, corpus: EncodedCorpus, seed: int) -> None:
-        self.corpus, self.seed, self.words = corpus, seed, np.array(corpus.words, object)
+    def __init__(self, corpus: Numbered, seed: int) -> None:
+        self.corpus, self.seed, self.words = corpus, seed, np.array(corpus.vocabulary.words, object)
 
     def __iter__(self) -> Iterator[list[str]]:
         for bounds in cut_spans(self.corpus.ids):
@@ -40,17 +39,16 @@ class _Sentences:
 
 
 def train_gensim(
-    corpus: EncodedCorpus, settings: Word2VecSettings, start: Trained | None, checkpoint: Checkpoint
-) -> Trained:
+    corpus: Numbered, settings: Word2VecSettings, start: Vectors | None, checkpoint: Checkpoint
+) -> tuple[Vectors, Record]:
     """gensim's running loss is a float32 sum that stops growing, so no losses are reported."""
     hierarchical = settings.loss == "hierarchical"
-    if hierarchical and len(corpus.words) < 2:
+    if hierarchical and len(corpus.vocabulary.words) < 2:
         raise EmbedtoolError("Hierarchical softmax needs two words or more. Lower --min-count.")
-    rows = 4 * len(corpus.words) + _NGRAM_ROWS * settings.has_ngrams
+    rows = 4 * len(corpus.vocabulary.words) + _NGRAM_ROWS * settings.has_ngrams
     ngrams = " and their n-grams" * settings.has_ngrams
-    what = f"{len(corpus.words):,} words{ngrams} of {settings.dim} dimensions"
+    what = f"{len(corpus.vocabulary.words):,} words{ngrams} of {settings.dim} dimensions"
     check_memory(4 * rows * settings.dim, what, "Lower --max-vocab or --dim.")
-    started = time.perf_counter()
     model = (FastText if settings.has_ngrams else Word2Vec)(
         vector_size=settings.dim,
         window=settings.window,
@@ -64,10 +62,12 @@ def train_gensim(
         seed=settings.seed,
         workers=thread_count(settings.threads),
     )
-    model.build_vocab_from_freq(dict(zip(corpus.words, corpus.counts.tolist(), strict=True)))
+    model.build_vocab_from_freq(
+        dict(zip(corpus.vocabulary.words, corpus.vocabulary.counts.tolist(), strict=True))
+    )
     outputs = None if hierarchical else model.syn1neg
     copy_start(start, model.wv.index_to_key, model.wv.vectors, outputs)
-    total = int(corpus.counts.sum())
+    total = int(corpus.vocabulary.counts.sum())
     tables = ("vectors_vocab", "vectors_ngrams") if settings.has_ngrams else ("vectors",)
     state = ArrayState(
         outputs=model.syn1 if outputs is None else outputs,
@@ -82,9 +82,8 @@ def train_gensim(
         model.train(sentences, total_words=total, epochs=1, start_alpha=first, end_alpha=last)
         checkpoint.advance(total)
     check_loss(float(model.wv.vectors.sum(dtype=np.float64)), "word2vec")
-    order = [model.wv.key_to_index[word] for word in corpus.words]
-    return Trained(
-        Vectors(corpus.words, model.wv.vectors[order], corpus.counts),
-        {"losses": [], "train_seconds": time.perf_counter() - started},
-        {} if outputs is None else {"output": outputs[order]},
-    )
+    order = [model.wv.key_to_index[word] for word in corpus.vocabulary.words]
+    kept = {} if outputs is None else {"output": outputs[order].astype(np.float16)}
+    return Vectors(corpus.vocabulary.words, model.wv.vectors[order], corpus.vocabulary.counts, state=kept), {
+        "losses": []
+    }

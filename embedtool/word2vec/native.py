@@ -1,6 +1,5 @@
 """Our own word2vec trainer: it plans the jobs of each epoch and hands them to the kernels."""
 
-import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,14 +10,14 @@ from embedtool.compute.resources import MAX_SOFTMAX_WORDS, check_memory
 from embedtool.compute.sampling import NegativeSource, keep_thresholds
 from embedtool.compute.simd import aligned_rows, without_padding
 from embedtool.compute.workers import thread_count, thread_number, threaded_map
-from embedtool.corpus.encoder import EncodedCorpus
+from embedtool.corpus.blocks import BREAK
+from embedtool.corpus.numbered import Numbered
 from embedtool.corpus.schedule import Job, Schedule
 from embedtool.corpus.spool import let_go
-from embedtool.corpus.tally import BREAK
 from embedtool.errors import EmbedtoolError
+from embedtool.io.manifest import Record
 from embedtool.io.progress import check_loss, log
 from embedtool.runs.checkpoint import ArrayState, Checkpoint
-from embedtool.runs.folder import Trained
 from embedtool.settings.stages import Word2VecSettings
 from embedtool.vectors import Vectors
 from embedtool.word2vec import cbow, skipgram
@@ -48,18 +47,18 @@ def cut_spans(ids: Array) -> Array:
 
 
 class _Trainer:
-    def __init__(self, corpus: EncodedCorpus, settings: Word2VecSettings, start: Trained | None) -> None:
+    def __init__(self, corpus: Numbered, settings: Word2VecSettings, start: Vectors | None) -> None:
         self.corpus, self.settings = corpus, settings
         self.threads = thread_count(settings.threads)
-        self.size = size = len(corpus.words)
+        self.size = size = len(corpus.vocabulary.words)
         dim, self.is_cbow = settings.dim, settings.architecture == "cbow"
-        self.keep = keep_thresholds(corpus.counts, settings.sample)
-        trained = corpus.counts * (self.keep / 2**32)
+        self.keep = keep_thresholds(corpus.vocabulary.counts, settings.sample)
+        trained = corpus.vocabulary.counts * (self.keep / 2**32)
         self.plan = skipgram.make_plan(settings, trained)
         self.pieces, ngrams, self.spare_rows = None, 0, SPARE_ROWS
         if settings.has_ngrams:
             slots = 2 * settings.window + cbow.BLOCK if self.is_cbow else HELD
-            self.pieces, ngrams = make_pieces(corpus.words, trained, 2 * size, slots)
+            self.pieces, ngrams = make_pieces(corpus.vocabulary.words, trained, 2 * size, slots)
             self.spare_rows += 2 * self.pieces.slots
         self.first_spare = 2 * size + ngrams
         what = f"{size:,} words{' and their n-grams' * settings.has_ngrams} of {dim} dimensions"
@@ -70,10 +69,10 @@ class _Trainer:
         random = np.random.default_rng(settings.seed)
         for rows in np.array_split(self.inputs, _START_PARTS):
             rows[:] = (2 * random.random(rows.shape, np.float32) - 1) / dim
-        copy_start(start, corpus.words, self.inputs, self.outputs, settings.has_ngrams)
+        copy_start(start, corpus.vocabulary.words, self.inputs, self.outputs, settings.has_ngrams)
         if self.pieces:  # the n-grams start at zero
             self.inputs /= self.pieces.own_shares[:, None]
-        self.negatives = NegativeSource(corpus.counts, self.threads)
+        self.negatives = NegativeSource(corpus.vocabulary.counts, self.threads)
         spans = cut_spans(corpus.ids)
         most = max(_JOB_OUTPUTS // (_SPAN_TOKENS * (settings.negative + 1)), 1)
         # Small jobs keep the rate's fall smooth on a small corpus, and Ctrl-C prompt with the softmax.
@@ -104,7 +103,7 @@ class _Trainer:
 
     def epoch(self, epoch: int, checkpoint: Checkpoint) -> None:
         """Train, and record the mean loss of a prediction."""
-        settings, tokens = self.settings, self.corpus.tokens
+        settings, tokens = self.settings, self.corpus.vocabulary.tokens
 
         def work(job: Job) -> tuple[float, int, int, int]:
             rate = settings.learning_rate * max(1 - (epoch + job.done) / settings.epochs, _FINAL_RATE)
@@ -122,19 +121,18 @@ class _Trainer:
 
 
 def train_native(
-    corpus: EncodedCorpus, settings: Word2VecSettings, start: Trained | None, checkpoint: Checkpoint
-) -> Trained:
-    if settings.loss == "softmax" and len(corpus.words) > MAX_SOFTMAX_WORDS:
+    corpus: Numbered, settings: Word2VecSettings, start: Vectors | None, checkpoint: Checkpoint
+) -> tuple[Vectors, Record]:
+    if settings.loss == "softmax" and len(corpus.vocabulary.words) > MAX_SOFTMAX_WORDS:
         raise EmbedtoolError(
             f"The full softmax takes up to {MAX_SOFTMAX_WORDS:,} words, and the vocabulary has "
-            f"{len(corpus.words):,}. Lower --max-vocab, or use --loss negative."
+            f"{len(corpus.vocabulary.words):,}. Lower --max-vocab, or use --loss negative."
         )
-    started = time.perf_counter()
     trainer = _Trainer(corpus, settings, start)
     history = trainer.history
-    state = ArrayState(inputs=trainer.inputs, outputs=trainer.outputs, ngrams=trainer.ngrams)
-    epochs = checkpoint.epochs(range(settings.epochs), state, history)
-    for epoch in checkpoint.shown("word2vec", epochs, settings.epochs, corpus.tokens):
+    trained = ArrayState(inputs=trainer.inputs, outputs=trainer.outputs, ngrams=trainer.ngrams)
+    epochs = checkpoint.epochs(range(settings.epochs), trained, history)
+    for epoch in checkpoint.shown("word2vec", epochs, settings.epochs, corpus.vocabulary.tokens):
         trainer.epoch(epoch, checkpoint)
     if not history["predictions"]:
         log.warning(
@@ -146,5 +144,5 @@ def train_native(
     check_loss(float(trainer.weights.sum(dtype=np.float64)), "word2vec")
     size = trainer.size
     weights = without_padding(trainer.weights, 2 * size, settings.dim)
-    record = {**history, "train_seconds": time.perf_counter() - started}
-    return Trained(Vectors(corpus.words, weights[:size], corpus.counts), record, {"output": weights[size:]})
+    state = {"output": weights[size:].astype(np.float16)}
+    return Vectors(corpus.vocabulary.words, weights[:size], corpus.vocabulary.counts, state=state), history

@@ -1,18 +1,15 @@
 """Starting word2vec from existing vectors."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.io.progress import log
-from embedtool.runs.folder import Trained
 from embedtool.vectors import Vectors
 from embedtool.vectors.subwords import fit_subwords
 
 
 def copy_start(
-    start: Trained | None, words: list[str], inputs: Array, outputs: Array | None, spells: bool = False
+    start: Vectors | None, words: list[str], inputs: Array, outputs: Array | None, spells: bool = False
 ) -> None:
     """Overwrite the rows of the words that `start` has. A stage of a run brings its output rows too.
 
@@ -20,26 +17,22 @@ def copy_start(
     """
     if start is None:
         return
-    index = start.vectors.index
+    index = start.index
     rows = [row for row, word in enumerate(words) if word in index]
     sources = [index[words[row]] for row in rows]
-    inputs[rows] = start.vectors.matrix[sources]
-    if outputs is not None and "output" in start.arrays:
-        outputs[rows] = start.arrays["output"][sources]
+    inputs[rows] = start.matrix[sources]
+    if outputs is not None and "output" in start.state:
+        outputs[rows] = start.state["output"][sources]
     if spells and len(rows) < len(words):
-        old = start.vectors
-        subwords = old._notes.subwords or fit_subwords(old.words, old.matrix, old.counts)
+        subwords = start.subwords or fit_subwords(start.words, start.matrix, start.counts)
         for row, word in enumerate(words):
             if word not in index and (vector := subwords.vector(word)) is not None:
                 inputs[row] = vector
     log.info(f"{len(rows):,} of {len(words):,} words start from the vectors that they had.")
 
 
-def with_start_words(trained: Trained, start: Trained | None) -> Trained:
+def with_start_words(new: Vectors, old: Vectors) -> Vectors:
     """The start's words in their order, and then the new ones. Those that the corpus lacks are unchanged."""
-    if start is None:
-        return trained
-    old, new = start.vectors, trained.vectors
     places = {word: row for row, word in enumerate(dict.fromkeys([*old.words, *new.words]))}
     rows = [places[word] for word in new.words]
 
@@ -51,6 +44,5 @@ def with_start_words(trained: Trained, start: Trained | None) -> Trained:
 
     counts = merged(None, np.asarray(new.counts))
     counts[: len(old)] += 0 if old.counts is None else old.counts
-    vectors = Vectors(places, merged(old.matrix, new.matrix), counts if counts.all() else None)
-    arrays = {name: merged(start.arrays.get(name), values) for name, values in trained.arrays.items()}
-    return replace(trained, vectors=vectors, arrays=arrays)
+    state = {name: merged(old.state.get(name), values) for name, values in new.state.items()}
+    return Vectors(places, merged(old.matrix, new.matrix), counts if counts.all() else None, state=state)

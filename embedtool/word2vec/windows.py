@@ -12,7 +12,7 @@ from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.sampling import random_bits
 from embedtool.compute.simd import WIDE
-from embedtool.corpus.tally import BREAK
+from embedtool.corpus.blocks import BREAK
 
 SHARERS = 8  # the steps of skip-gram, and the windows of CBOW, that have one set of negatives
 SPARE_ROWS = 1 + 2 * SHARERS  # one that stands in for a row to ignore, and CBOW's means with a copy of each

@@ -1,7 +1,6 @@
 """Coreference on gold mentions: each ranks the earlier ones, and none (after Lee et al. 2017)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
@@ -140,23 +139,18 @@ class _Ranker(nn.Module):
         return found
 
 
-def coreference_task(
-    train: Sequence[Chains],
-    dev: Sequence[Chains] | None,
-    test: Sequence[Chains],
-    settings: DownstreamSettings,
-) -> Task:
+def coreference_task(train: Sequence[Chains], dev: Sequence[Chains] | None, test: Sequence[Chains]) -> Task:
     train, dev = with_dev(train, dev, lambda each: each.name)
     documents, pairs = [*train, *dev, *test], dict[int, tuple[Array, Array]]()
     _, developed, tested = (range(*ends) for ends in pairwise(accumulate(map(len, ((), train, dev, test)))))
 
-    def run(vectors: Vectors | str, seed: int) -> dict[str, Any]:
-        own = replace(with_defaults(settings, epochs=_EPOCHS), seed=seed)
+    def run(vectors: Vectors | str, settings: DownstreamSettings) -> dict[str, Any]:
+        own = with_defaults(settings, epochs=_EPOCHS)
         seen, unseen = (
             [word for each in part for word in chain(*each.sentences)] for part in (train, documents)
         )
         pairs.update({at: _pairs(each) for at, each in enumerate(documents) if at not in pairs})
-        with torch_scope(seed, own.threads, own.device):
+        with torch_scope(own.seed, own.threads, own.device):
             network = _Ranker(word_input(vectors, seen, unseen, own)).to(torch_device(own.device))
             examples = [_example(each, pairs[at], network.words) for at, each in enumerate(documents)]
 

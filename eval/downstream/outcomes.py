@@ -11,6 +11,7 @@ import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.eval.statistics import Outcome, paired_test
+from embedtool.settings.tasks import DownstreamSettings
 from embedtool.vectors import Vectors
 
 # From a run's `units`, a row of figures for each item of the test, to its score under each row of weights.
@@ -23,7 +24,7 @@ class Task:
 
     measures: Mapping[str, Measure]
     items: str  # what a unit is
-    run: Callable[[Vectors | str, int], dict[str, Any]]  # of vectors or RANDOM, and a seed
+    run: Callable[[Vectors | str, DownstreamSettings], dict[str, Any]]  # of vectors or RANDOM
     ingredients: object  # beside the vectors and the settings
     baselines: Mapping[str, Callable[[], list[list[float]]]] = field(default_factory=dict)
 
@@ -41,6 +42,10 @@ def ratio(above: int, below: int | None = None) -> Measure:
 def _scores(measure: Measure, runs: Sequence[Array]) -> list[float]:
     with np.errstate(invalid="ignore", divide="ignore"):  # equal cosines have no correlation
         return [float(np.nan_to_num(measure(units, np.ones((1, len(units))))[0])) for units in runs]
+
+
+def _means(task: Task, runs: Sequence[Array]) -> dict[str, float]:
+    return {name: statistics.fmean(_scores(measure, runs)) for name, measure in task.measures.items()}
 
 
 def _outcome(measure: Measure, runs: Sequence[Array], seed: int, number: int) -> Outcome:
@@ -78,9 +83,7 @@ def summarise(task: Task, runs: Mapping[str, Sequence[Mapping[str, Any]]], seed:
                 "low": _known(low),
                 "high": _known(high),
                 "values": values,
-                "measures": {
-                    key: statistics.fmean(_scores(each, units)) for key, each in task.measures.items()
-                },
+                "measures": _means(task, units),
                 "runs": [{key: value for key, value in run.items() if key != "units"} for run in own],
             }
         )
@@ -93,8 +96,7 @@ def summarise(task: Task, runs: Mapping[str, Sequence[Mapping[str, Any]]], seed:
     baselines = [
         {"name": name, "score": measures[title], "measures": measures}
         for name, baseline in task.baselines.items()
-        for units in [np.array(baseline(), float)]
-        for measures in [{key: _scores(each, [units])[0] for key, each in task.measures.items()}]
+        for measures in [_means(task, [np.array(baseline(), float)])]
     ]
     items = {"unit": task.items, "items": outcome.units}
     return {"measure": title, **items, "results": results, "comparisons": comparisons, "baselines": baselines}

@@ -1,7 +1,6 @@
 """Question answering, by a small reader in the manner of DrQA (Chen et al. 2017)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -150,10 +149,7 @@ def _run(
 
 
 def answering_task(
-    train: Sequence[Question],
-    dev: Sequence[Question] | None,
-    test: Sequence[Question],
-    settings: DownstreamSettings,
+    train: Sequence[Question], dev: Sequence[Question] | None, test: Sequence[Question]
 ) -> Task:
     is_one_article = len({each.article for each in train}) < 10
     train, dev = with_dev(train, dev, lambda each: each.context if is_one_article else each.article)
@@ -173,11 +169,9 @@ def answering_task(
             )
         return found
 
-    def run(vectors: Vectors | str, seed: int) -> dict[str, Any]:
-        with torch_scope(seed, settings.threads, settings.device):
-            return _run(
-                examples(), tested, vectors, replace(with_defaults(settings, epochs=_EPOCHS), seed=seed)
-            )
+    def run(vectors: Vectors | str, settings: DownstreamSettings) -> dict[str, Any]:
+        with torch_scope(settings.seed, settings.threads, settings.device):
+            return _run(examples(), tested, vectors, with_defaults(settings, epochs=_EPOCHS))
 
     baselines = {"word overlap": lambda: [_scored(*pair, by_overlap(pair[1])) for pair in tested[1]]}
     return Task({"F1": ratio(0), "exact match": ratio(1)}, "questions", run, [train, dev, test], baselines)

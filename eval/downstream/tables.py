@@ -6,45 +6,115 @@ from pathlib import Path
 
 from embedtool.errors import EmbedtoolError, line_error, quoted
 from embedtool.io import tables
-from embedtool.io.files import format_suffix
+from embedtool.io.files import format_suffix, opening, read_lines
 from embedtool.io.progress import log
-from embedtool.io.tables import Row, Table, column_name
+from embedtool.io.rows import WORKBOOKS, Row, as_text, holds_objects, read_objects, read_rows
+from embedtool.io.spelling import composed
+from embedtool.io.tables import TEXT_HEADING, Table, column_name
 from embedtool.settings.tasks import DownstreamSettings
 
-_TEXT = re.compile(r"(text|sentence|sent|question|query|review|document|s)([0-9ab]|left|right)?")
-_LABEL = re.compile(r"(coarse|gold)?(label|class|category|target|sentiment|intent|topic)")
+_LABEL = re.compile(r"(coarse|gold)?(label|class|category|target|sentiment|intent|topic)s?")
+_FASTTEXT = "__label__"
 _MOST_CLASSES = 1000
 
 
 def _read(path: Path, settings: DownstreamSettings, columns: int) -> Table:
-    lines = tables.content_lines(path, settings.encoding)
-    firsts = {line.split(maxsplit=1)[0] for _, line in lines}
-    is_bare = format_suffix(path) != ".csv" and not any(sign in "".join(firsts) for sign in ",;")
-    if columns == 2 and is_bare and 2 * sum("\t" in line for _, line in lines) < len(lines):
-        pairs = ((number, [*line.split(maxsplit=1), ""][:2]) for number, line in lines)
-        rows = [Row(number, [label.removeprefix("__label__"), text]) for number, (label, text) in pairs]
+    if holds_objects(path, settings.encoding):
+        table = _of_objects(path, settings)
+    elif columns == 2 and _are_labelled_lines(path, settings.encoding):
+        table = Table(
+            [], [_labelled(path, *each) for each in read_lines(path, settings.encoding) if each[1].strip()]
+        )
     else:
-        rows = tables.split_rows(path, lines, columns)
-        rows = rows[
-            next((at for at, row in enumerate(rows) if len(set(row.cells) - {""}) > 1), 0) :
-        ]  # a title
-    named = {column_name(name) for name in (settings.label_column, settings.text_field) if name}
-    names = [column_name(cell) for cell in rows[0].cells] if rows else []
-    has_header = any(_TEXT.fullmatch(name) or (name in named and not name.isdecimal()) for name in names) or (
-        columns == 3 and not any(map(tables.is_number, rows[0].cells if rows else ()))
-    )
-    table = Table(rows[0].cells, rows[1:]) if has_header else Table([], rows)
+        table = _of_rows(path, settings, columns)
     if not table.rows:
         raise EmbedtoolError(f"{path} has no rows. Check the path.")
     [(width, _)] = Counter(len(row.cells) for row in table.rows).most_common(1)
-    is_tabbed = "\t" in lines[0][1]  # the STS benchmark's own files have notes after the last column
+    # The STS benchmark's own files have notes after the last column.
+    is_ragged = any(len(row.cells) != width for row in table.rows)
+    has_notes = is_ragged and columns == 3 and "\t" in opening(path, settings.encoding)
+    if has_notes:  # a width that a quarter of the rows keep to is no mistake
+        width = min(width, sorted(len(row.cells) for row in table.rows)[len(table.rows) // 4])
     for row in table.rows:
-        if len(row.cells) < max(width, columns) or (any(row.cells[width:]) and not is_tabbed):
+        if len(row.cells) < max(width, columns) or (any(row.cells[width:]) and not has_notes):
             problem = (
                 f"the row has {len(row.cells)} cells. The task needs {columns}, and most rows have {width}."
             )
             raise line_error(path, row.line, f"{problem} Put quotes around a cell that holds the separator.")
     return Table(table.header[:width], [Row(row.line, row.cells[:width]) for row in table.rows])
+
+
+def _several_labels(path: Path, line: int) -> EmbedtoolError:
+    return line_error(path, line, "the row has several labels, and `classify` takes one. Keep one a row.")
+
+
+def _of_objects(path: Path, settings: DownstreamSettings) -> Table:
+    records = list(read_objects(path, settings.encoding))
+    header = list(dict.fromkeys(name for _, record in records for name in record))
+
+    def cell(line: int, name: str, value: object) -> str:
+        if isinstance(value, list) and (name == settings.label_column or _LABEL.fullmatch(column_name(name))):
+            if len(value) > 1:
+                raise _several_labels(path, line)
+            value = next(iter(value), None)
+        return as_text(value).strip()
+
+    return Table(
+        header, [Row(line, [cell(line, name, each.get(name)) for name in header]) for line, each in records]
+    )
+
+
+def _are_labelled_lines(path: Path, encoding: str) -> bool:
+    """A label, a space and the text, as in TREC's or fastText's files."""
+    if format_suffix(path) in WORKBOOKS:
+        return False
+    lines = [line for line in opening(path, encoding).split("\n") if line.strip()]
+    firsts = [line.split(maxsplit=1)[0] for line in lines]
+    is_bare = format_suffix(path) != ".csv" and not re.search("[,;]", "".join(firsts))
+    is_fasttext = all(first.startswith(_FASTTEXT) and "," not in first for first in firsts)
+    return is_fasttext or (is_bare and 2 * sum("\t" in line for line in lines) < len(lines))
+
+
+def _labelled(path: Path, number: int, line: str) -> Row:
+    label, text = [*line.lstrip("\ufeff").split(maxsplit=1), "", ""][:2]
+    if _FASTTEXT in text:
+        raise _several_labels(path, number)
+    return Row(number, [label.removeprefix(_FASTTEXT), text.strip()])
+
+
+def _of_rows(path: Path, settings: DownstreamSettings, columns: int) -> Table:
+    found = read_rows(path, settings.encoding, columns)
+    rows = [
+        Row(line, [as_text(cell.strip()) for cell in cells])
+        for line, cells in found
+        if "".join(cells).strip()
+    ]
+    rows = tables.without_empty_columns(None, Table([], rows)).rows
+    below_titles = next((at for at, row in enumerate(rows) if len(set(row.cells) - {""}) > 1), 0)
+    rows = rows[below_titles:]
+    return Table(rows[0].cells, rows[1:]) if rows and _is_header(rows, settings, columns) else Table([], rows)
+
+
+def _is_header(rows: list[Row], settings: DownstreamSettings, columns: int) -> bool:
+    """Whether the first row is. A class may be called `question`, but then it recurs in its column."""
+    first = rows[0].cells
+    named = {column_name(name) for name in (settings.label_column, settings.text_field) if name}
+    if any(name in named and not name.isdecimal() for name in map(column_name, first)):
+        return True
+    if columns == 3:
+        return not any(map(tables.is_number, first)) or any(
+            TEXT_HEADING.fullmatch(column_name(cell)) for cell in first
+        )
+    below = [Counter(cell for row in rows[1:] for cell in row.cells[at : at + 1]) for at in range(len(first))]
+    own = [cell for cell, others in zip(first, below, strict=True) if cell not in others]
+    if any(pattern.fullmatch(column_name(cell)) for cell in own for pattern in (TEXT_HEADING, _LABEL)):
+        return True
+    has_classes = any(2 * len(others) <= others.total() for others in below if others)
+    return (
+        has_classes
+        and own == first
+        and all(not cell or tables.LIKE_A_HEADING.fullmatch(cell) for cell in first)
+    )
 
 
 def _named(path: Path, table: Table, name: str | None, option: str) -> list[int]:
@@ -65,7 +135,7 @@ def _headed(table: Table, pattern: re.Pattern[str]) -> list[int]:
 def _texts(table: Table, count: int, taken: list[int]) -> list[int]:
     """The columns that are headed as texts, or else those with the most in them."""
     free = [column for column in range(len(table.rows[0].cells)) if column not in taken]
-    if len(headed := [column for column in _headed(table, _TEXT) if column in free]) == count:
+    if len(headed := [column for column in _headed(table, TEXT_HEADING) if column in free]) == count:
         return headed
     return sorted(sorted(free, key=lambda column: -sum(len(row.cells[column]) for row in table.rows))[:count])
 
@@ -81,6 +151,10 @@ def _only(path: Path, columns: list[int], what: str) -> int:
     return columns[0]
 
 
+def _is_fraction(cell: str) -> bool:
+    return not cell.isdecimal() and tables.is_number(cell)
+
+
 def read_rated(path: Path, settings: DownstreamSettings) -> list[tuple[str, str, float]]:
     table = _read(path, settings, 3)
     chosen = _named(path, table, settings.label_column, "--label-column")
@@ -91,7 +165,7 @@ def read_rated(path: Path, settings: DownstreamSettings) -> list[tuple[str, str,
         if column not in (first, second) and 2 * sum(map(tables.is_number, cells)) > len(cells)
     ]
     headed = [column for column in [*table.columns("score"), *_headed(table, _LABEL)] if column in numeric]
-    graded = [column for column in numeric if not all(row.cells[column].isdecimal() for row in table.rows)]
+    graded = [column for column in numeric if any(_is_fraction(row.cells[column]) for row in table.rows)]
     column, pairs = _only(path, chosen or headed or graded or numeric, "ratings"), []
     for line, cells in table.rows:
         if (rating := tables.number(cells[column])) is None:
@@ -124,4 +198,4 @@ def read_classes(path: Path, settings: DownstreamSettings) -> list[tuple[str, st
     if line := next((row.line for row in table.rows if not row.cells[column]), None):
         raise line_error(path, line, "the label is missing. Add it, or remove the row.")
     log.info(f"Read {len(table.rows):,} texts of {path}: texts in {text + 1}, labels in {column + 1}.")
-    return [(row.cells[text], row.cells[column]) for row in table.rows]
+    return [(row.cells[text], composed(row.cells[column])) for row in table.rows]

@@ -21,19 +21,20 @@ Labelled = Sequence[tuple[str, str]]
 _STRENGTHS = (1, 10, 100)  # logistic regression's C
 
 
-def _or_random(vectors: Vectors | str, texts: Iterable[str], dim: int, seed: int) -> Vectors:
+def _or_random(vectors: Vectors | str, texts: Iterable[str], settings: DownstreamSettings) -> Vectors:
     """Random vectors get the counts of the task's own texts."""
     if isinstance(vectors, Vectors):
         return vectors
     counts = Counter(word for text in texts for word in Tokenizer().words(text)) or {"": 1}
-    return Vectors(counts, np.random.default_rng(seed).normal(size=(len(counts), dim)), list(counts.values()))
+    matrix = np.random.default_rng(settings.seed).normal(size=(len(counts), settings.dim))
+    return Vectors(counts, matrix, list(counts.values()))
 
 
-def similarity_task(pairs: Sequence[tuple[str, str, float]], settings: DownstreamSettings) -> Task:
+def similarity_task(pairs: Sequence[tuple[str, str, float]]) -> Task:
     firsts, seconds, ratings = zip(*pairs, strict=True)
 
-    def run(vectors: Vectors | str, seed: int) -> dict[str, Any]:
-        found = _or_random(vectors, firsts + seconds, settings.dim, seed)
+    def run(vectors: Vectors | str, settings: DownstreamSettings) -> dict[str, Any]:
+        found = _or_random(vectors, firsts + seconds, settings)
         cosines = np.einsum("ij,ij->i", found.embed(firsts), found.embed(seconds))
         return {"units": np.column_stack([cosines, ratings]).tolist()}
 
@@ -53,9 +54,7 @@ def _macro_f1(units: Array, weights: Array) -> Array:
     )
 
 
-def classification_task(
-    train: Labelled, dev: Labelled | None, test: Labelled, settings: DownstreamSettings
-) -> Task:
+def classification_task(train: Labelled, dev: Labelled | None, test: Labelled) -> Task:
     """The strength of the penalty is chosen on `dev`, or else on a tenth of `train` that the seed draws."""
     from sklearn.linear_model import LogisticRegression
 
@@ -69,13 +68,14 @@ def classification_task(
     texts, names = zip(*train, *(dev or ()), *test, strict=True)
     labels, end = np.unique(names, return_inverse=True)[1], len(texts) - len(test)
 
-    def run(vectors: Vectors | str, seed: int) -> dict[str, Any]:
-        given = _or_random(vectors, texts, settings.dim, seed)
-        unweighted = Embedder(given._terms, given.index, steepness=0)  # `who` and `not` may decide a class
+    def run(vectors: Vectors | str, settings: DownstreamSettings) -> dict[str, Any]:
+        given = _or_random(vectors, texts, settings)
+        unweighted = Embedder(given, steepness=0)  # `who` and `not` may decide a class
         rows = np.hstack([given.embed(texts), np.concatenate(list(unweighted.batches(texts)))])
         firsts = set(np.unique(labels[: len(train)], return_index=True)[1].tolist())  # so no class is lost
         spare = [row for row in range(len(train)) if row not in firsts]
-        held = list(range(len(train), end)) or Random(seed).sample(spare, len(spare) // 10) or list(firsts)
+        drawn = Random(settings.seed).sample(spare, len(spare) // 10)
+        held = list(range(len(train), end)) or drawn or list(firsts)
 
         def fitted(strength: float, some: Array) -> Any:
             return LogisticRegression(C=strength, max_iter=1000).fit(rows[some], labels[some])

@@ -12,6 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from embedtool.compute.workers import thread_count
+from embedtool.corpus.reading.text import Text
 from embedtool.graphs.parsing.fast.examples import make_examples
 from embedtool.graphs.parsing.fast.model import ENGLISH
 from embedtool.graphs.parsing.fast.training import agreement, train_model
@@ -34,7 +35,7 @@ _SOURCES = [
 
 
 def labelled(text: Path) -> Iterator[list[Word]]:
-    shards = list(islice(read_shards([text], _TEACHER), _SHARDS))
+    shards = list(islice(read_shards(Text(text, _TEACHER), _TEACHER.shard_size), _SHARDS))
     with local_workers(_TEACHER, shards[0], len(shards)) as workers:
         pieces = (piece for shard in shards for piece in shard.pieces)
         yield from teach(pieces, sum(shard.characters for shard in shards), workers)

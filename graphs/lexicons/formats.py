@@ -13,6 +13,7 @@ from embedtool.io.files import read_lines, read_whole, reading
 
 _QUOTED = r'"((?:[^"\\]|\\.)*)"'
 _EXACT = {"synonym": _QUOTED + r"\s+EXACT\b(?!\s+obsolete)", "exact_synonym": _QUOTED}
+_OMW_HEADER = re.compile(r"#[^\t]*\t([a-z]{2,3}(?:[-_]\w+)*)\s*(?:\t|$)")
 _OMW_ROW = re.compile(r"(\d{8}-[nvasr])\t([^\t]+)\t([^\t]*)")
 
 
@@ -133,14 +134,21 @@ def read_lmf(path: Path, lang: str | None) -> Concepts:
     return concepts if concepts.broader else with_princeton_relations(concepts)
 
 
-def read_omw(path: Path) -> Concepts:
-    """Rows like `02084071-n`, `fra:lemma`, `chien`. Definitions and examples are passed over."""
-    labels = []
+def read_omw(path: Path, lang: str | None) -> Concepts:
+    """Rows like `02084071-n`, `fra:lemma`, `chien`. Definitions and examples are passed over.
+
+    A row that names no language has that of the header.
+    """
+    rows, declared = [], None
     for number, line in read_lines(path):
-        if line.strip() and not line.startswith("#"):
+        if header := _OMW_HEADER.match(line):
+            declared = declared or header[1]
+        elif line.strip() and not line.startswith("#"):
             if not (row := _OMW_ROW.match(line.lstrip())):
                 problem = "expected a synset such as 02084071-n, a type and a word, with tabs between them"
                 raise line_error(path, number, f"{problem}. Correct it, or start the line with #.")
-            if row[2].rpartition(":")[2] == "lemma" and row[3].strip() not in ("GAP!", "PSEUDOGAP!"):
-                labels.append((row[1].replace("s", "a"), row[3]))
-    return with_princeton_relations(Concepts(labels))
+            tag, _, kind = row[2].rpartition(":")
+            if kind == "lemma" and row[3].strip() not in ("GAP!", "PSEUDOGAP!"):
+                rows.append((tag or declared, row[1].replace("s", "a"), row[3]))
+    wanted = _chosen_languages(path, (tag for tag, _, _ in rows), lang)
+    return with_princeton_relations(Concepts([(synset, term) for tag, synset, term in rows if tag in wanted]))

@@ -61,7 +61,7 @@ def _read_concepts(path: Path, format: str | None, lang: str | None) -> Concepts
         case "WN-LMF":
             return formats.read_lmf(path, lang)
         case "OMW tab":
-            return formats.read_omw(path)
+            return formats.read_omw(path, lang)
     raise EmbedtoolError(
         f"{path} is no ontology in a format that embedtool reads: {', '.join(_SIGNS)}. Export it as one of "
         "those. For a table of related words, give --lexicon RELATION=FILE."

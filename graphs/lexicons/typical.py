@@ -10,7 +10,7 @@ _PRIOR = 10  # added to WordNet's counts, which come from a small corpus
 
 def typical_terms(vectors: Vectors, count: int) -> list[str]:
     """The most typical first. In another language they are the frequent content words."""
-    tokenizer, wordnet = vectors._notes.tokenizer, WordNet.bundled()
+    tokenizer, wordnet = vectors.tokenizer, WordNet.bundled()
     language = language_of(tokenizer.lang if tokenizer else "en")
     function_words = {*language.links.split(), *language.others.split()}
 

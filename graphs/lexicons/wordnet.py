@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -32,6 +32,9 @@ def synset_code(offset: int, part: str) -> int:
     return 4 * offset + PARTS_OF_SPEECH.index(part.replace("s", "a"))
 
 
+_PHYSICAL_OBJECT = synset_code(2684, "n")  # in WordNet 3.0 and 3.1
+
+
 def columns(rows: Sequence[Sequence[int]], width: int) -> Array:
     return np.ascontiguousarray(np.array(rows, np.int32).reshape(-1, width).T)
 
@@ -46,6 +49,7 @@ class WordNet:
     codes: Array = field(default_factory=lambda: np.empty(0, np.int32))  # each synset's `synset_code`
 
     @classmethod
+    @cache
     def bundled(cls) -> "WordNet":
         with np.load(BUNDLED) as table:
             lemmas, exceptions = (
@@ -76,11 +80,27 @@ class WordNet:
         return evidence
 
     @cached_property
+    def is_counterpart(self) -> Array:
+        """For each pair of antonyms. Two people, animals or things, such as a brother and a sister, are."""
+        is_physical = np.isin(
+            np.arange(self.senses[SYNSET].max(initial=0) + 1), np.flatnonzero(self.codes == _PHYSICAL_OBJECT)
+        )
+        while (is_new := is_physical[self.hypernyms[1]] & ~is_physical[self.hypernyms[0]]).any():
+            is_physical[self.hypernyms[0, is_new]] = True
+        found: Array = is_physical[self.senses[SYNSET][self.antonyms]].all(axis=0)
+        return found
+
+    @cached_property
     def is_name(self) -> Array:
         """For each lemma. Capitals show nothing if most lemmas have them, as in German."""
         is_title = np.array([lemma.istitle() for lemma in self.lemmas], bool)
         is_name: Array = is_title & (2 * is_title.sum() < len(is_title))
         return is_name
+
+    @cached_property
+    def common_words(self) -> set[str]:
+        """The lemmas that are neither names nor abbreviations."""
+        return {lemma for lemma in self.lemmas if lemma.islower()}
 
     @cached_property
     def _lemma_evidence(self) -> dict[tuple[str, str], float]:

@@ -4,15 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from embedtool.corpus.languages import same_language
+from embedtool.corpus.reading.text import Text
 from embedtool.errors import EmbedtoolError
 from embedtool.io.layout import PARSER_FILE
+from embedtool.settings.options import given, with_defaults
 from embedtool.settings.stages import ParseSettings
 
 CHOICE = ("parser", "model", "teacher", "treebank")
-
-
-def is_english(language: str) -> bool:
-    return language.lower() in ("en", "english")
 
 
 def model_file(settings: ParseSettings) -> Path | None:
@@ -47,7 +46,7 @@ def resolved(settings: ParseSettings) -> ParseSettings:
         )
     if settings.parser in ("stanza", "spacy"):
         return settings
-    if file or learns or (not settings.model and is_english(settings.lang)):
+    if file or learns or (not settings.model and same_language(settings.lang, "en")):
         return replace(with_full_paths(settings), parser="fast")
     if settings.parser == "fast" and settings.model:
         raise EmbedtoolError(
@@ -62,6 +61,37 @@ def resolved(settings: ParseSettings) -> ParseSettings:
     return settings
 
 
+def has_parser(text: Text, settings: ParseSettings) -> bool:
+    """Whether it is English, or its language or a parser was named. No model is downloaded unasked."""
+    is_named = (
+        text.named_language
+        or settings.parser != "auto"
+        or any(getattr(settings, each) for each in CHOICE[1:])
+    )
+    return bool(is_named) or (same_language(text.language, "en") if text.language else not text.is_tokens)
+
+
+def language_remedy(text: Text) -> str:
+    code = text.language or "CODE"
+    return f"To parse it, give --lang {code}, which downloads Stanza's model, or --lang en if it is English."
+
+
+def checked_language(text: Text, settings: ParseSettings) -> ParseSettings:
+    """With the text's own, for which there must be a parser."""
+    if not has_parser(text, settings):
+        found = f"{text} is in {text.language or 'no language'}"
+        raise EmbedtoolError(f"{found}, and the bundled parser is for English. {language_remedy(text)}")
+    return with_defaults(settings, lang=text.rules["lang"], tokenized=text.rules["tokenized"])
+
+
+def unlike(settings: ParseSettings, earlier: dict[str, Any]) -> set[str]:
+    """The given settings that differ from those of earlier parses."""
+    before = stored(earlier["settings"])
+    return {
+        name for name, value in given(with_full_paths(settings)).items() if value != getattr(before, name)
+    }
+
+
 def stored(settings: dict[str, Any]) -> ParseSettings:
     """A record's settings. Those that it lacks have their defaults."""
     return ParseSettings(**settings)
@@ -74,9 +104,8 @@ def as_before(settings: ParseSettings, earlier: dict[str, Any]) -> ParseSettings
         return None
     if settings.model not in (None, before.model):
         return None
-    # Whoever stops a slow job and then drops --parser wants the fast one. Without `teacher` among its
-    # settings, a job is of a release whose default was Stanza, and the same command must resume it.
-    was_stopped = len(earlier["done"]) < earlier["shards"] and "teacher" in earlier["settings"]
+    # Whoever stops a slow job and then drops --parser wants the fast one.
+    was_stopped = "done" in earlier and len(earlier["done"]) < earlier["shards"]
     if was_stopped and resolved(settings).parser == "fast":
         return None
     return replace(settings, **{name: getattr(before, name) for name in CHOICE})

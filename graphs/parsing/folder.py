@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from embedtool.corpus.sources import CONLLU_SUFFIXES
+from embedtool.corpus.reading.kinds import CONLLU_SUFFIXES
 from embedtool.errors import EmbedtoolError, check_format
 from embedtool.io.files import Paths, as_paths, find_files, format_suffix, write_text
 from embedtool.io.layout import PARSE_RECORD, SHARD
@@ -12,8 +12,9 @@ from embedtool.io.layout import PARSE_RECORD, SHARD
 FORMAT_VERSION = 1
 
 
-def shard_path(folder: Path, number: int) -> Path:
-    return folder / f"part-{number:06}.conllu"
+def shard_path(folder: Path, number: int, as_conllu: bool) -> Path:
+    """Or else it is a packed block of a corpus."""
+    return folder / f"part-{number:06}.{'conllu' if as_conllu else 'block'}"
 
 
 def shard_files(folder: Path) -> list[Path]:

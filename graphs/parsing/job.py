@@ -4,14 +4,14 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from embedtool.compute.workers import bounded_map
-from embedtool.corpus.sources import is_conllu
-from embedtool.corpus.survey import check_spaced, describe, warn_of_layout
-from embedtool.errors import EmbedtoolError
+from embedtool.corpus.reading.survey import check_spaced
+from embedtool.corpus.reading.text import Text
 from embedtool.graphs.parsing import learning
 from embedtool.graphs.parsing.choice import portable, resolved, stored, teacher_of
 from embedtool.graphs.parsing.cluster import cluster_workers
@@ -19,10 +19,8 @@ from embedtool.graphs.parsing.fast.model import Model
 from embedtool.graphs.parsing.folder import shard_files, shard_path, write_record
 from embedtool.graphs.parsing.pieces import Shard, read_shards
 from embedtool.graphs.parsing.plan import plan
-from embedtool.graphs.parsing.seen import remember
 from embedtool.graphs.parsing.worker import Workers, local_workers
-from embedtool.io.companions import companion_path
-from embedtool.io.files import fingerprint, locking, writing
+from embedtool.io.files import fingerprint, locking, remove_partials, writing
 from embedtool.io.layout import PARSER_FILE
 from embedtool.io.progress import duration, log, progress
 from embedtool.settings.stages import ParseSettings
@@ -33,21 +31,14 @@ _RECORDED_SINGLY = 1000  # shards. The record grows with them, so it is then wri
 _COUNTS = ("tokens", "sentences", "splits")
 
 
-def parse_corpus(files: list[Path], folder: Path, settings: ParseSettings) -> dict[str, Any]:
-    """Parse what is not yet in `folder`, and return its record with the totals."""
-    files = [
-        path for path in files if path.resolve().parent != folder.resolve() or path.suffix != ".conllu"
-    ] or files
-    if parsed := [path for path in files if is_conllu(path, settings)]:
-        raise EmbedtoolError(f"{parsed[0]} is CoNLL-U, not raw text. Give it to `embedtool syngcn --parses`.")
-    warn_of_layout(files, settings)
+def parse_text(text: Text, folder: Path, settings: ParseSettings, as_conllu: bool) -> dict[str, Any]:
+    """Parse all but its CoNLL-U, as far as `folder` lacks it, and return the record with the totals."""
     if resolved(settings).parser == "fast" and not (settings.teacher or settings.model):
-        check_spaced(files, settings)
+        check_spaced(text.sample, text)
     with locking(folder / ".lock", "-o"):
-        record, hashes = plan(files, folder, settings)
+        record = plan(text, folder, settings, as_conllu)
         if len(record["done"]) < record["shards"]:
-            log.info(f"Reading {describe(files, settings)}.")
-            _Job(files, folder, record, hashes).run()
+            _Job(text, folder, record, as_conllu).run()
         else:
             log.info(
                 f"The parses in {folder} are up to date. They are by --parser {record['settings']['parser']}."
@@ -60,10 +51,10 @@ def parse_corpus(files: list[Path], folder: Path, settings: ParseSettings) -> di
 
 @dataclass
 class _Job:
-    files: list[Path]
+    text: Text
     folder: Path
     record: dict[str, Any]
-    hashes: bytes
+    as_conllu: bool
     has_begun: bool = False
 
     @property
@@ -85,7 +76,7 @@ class _Job:
                     )
                     settings = replace(settings, parser="fast", teacher="stanza")
                     self.record["settings"] = asdict(settings)
-                shards = read_shards(self.files, settings)
+                shards = read_shards(self.text, settings.shard_size)
                 self._keep(learning.learn_from_teacher(shards, self.record["characters"], workers, settings))
         elif settings.treebank and not self._has_learnt():
             self._keep(learning.learn_from_treebank(settings))
@@ -106,14 +97,15 @@ class _Job:
         model.save(path)
         self.record["learnt"] = {**fingerprint(path), **model.about}
         write_record(self.folder, self.record)
-        log.info(f"Saved the parser. To use it again, give --model {path}.")
+        kept = path if self.as_conllu else self.folder.with_name(PARSER_FILE)
+        log.info(f"Saved the parser. To use it again, give --model {kept}.")
 
     @property
     def _characters_left(self) -> int:
         return int(self.record["characters"] - sum(shard["characters"] for shard in self.record["done"]))
 
     def _shards_left(self) -> Iterator[Shard]:
-        return islice(read_shards(self.files, self.settings), len(self.record["done"]), None)
+        return islice(read_shards(self.text, self.settings.shard_size), len(self.record["done"]), None)
 
     def _workers(self, settings: ParseSettings) -> AbstractContextManager[Workers]:
         start, shards = cluster_workers if settings.ray else local_workers, self.record["shards"]
@@ -126,16 +118,11 @@ class _Job:
         self._begin()
         with progress("Parsing", self._characters_left, "characters") as advance:
             started = time.perf_counter() - record["parse_seconds"]
-            for conllu, companion, counts in bounded_map(
-                workers.pool, workers.parse, self._shards_left(), workers.ahead
-            ):
-                path = shard_path(self.folder, len(done))
-                if companion:
-                    with writing(companion_path(path)) as file:
-                        file.write(companion)
-                with writing(path) as file:
-                    file.write(conllu)
-                done.append({**counts, "bytes": len(conllu)})
+            work = partial(workers.parse, as_conllu=self.as_conllu)
+            for content, counts in bounded_map(workers.pool, work, self._shards_left(), workers.ahead):
+                with writing(shard_path(self.folder, len(done), self.as_conllu)) as file:
+                    file.write(content)
+                done.append({**counts, "bytes": len(content)})
                 record["parse_seconds"] = time.perf_counter() - started
                 if len(done) % (len(done) // _RECORDED_SINGLY + 1) == 0 or len(done) == record["shards"]:
                     write_record(self.folder, record)
@@ -146,17 +133,16 @@ class _Job:
         if self.has_begun:
             return
         self.has_begun = True
-        kept = {shard_path(self.folder, number) for number in range(len(self.record["done"]))}
+        kept = {shard_path(self.folder, number, self.as_conllu) for number in range(len(self.record["done"]))}
         outdated = set(shard_files(self.folder)) - kept
         if kept:
             log.info(f"Resuming at shard {len(kept) + 1} of {self.record['shards']}.")
         elif outdated:
             log.info(f"Replacing the parses in {self.folder}.")
-        if self.hashes:
-            remember(self.folder, self.hashes)
         write_record(self.folder, self.record)
-        for path in [*outdated, *map(companion_path, outdated), *self.folder.glob(".*.partial")]:
-            path.unlink(missing_ok=True)
+        remove_partials(self.folder)
+        for path in outdated:
+            path.unlink()
 
 
 def _announce(characters: int, workers: Workers) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain, islice
 
 from embedtool.compute.workers import bounded_map, thread_count
-from embedtool.corpus.survey import UNSPACED
+from embedtool.corpus.reading.survey import UNSPACED
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.fast.examples import make_examples
 from embedtool.graphs.parsing.fast.model import Model

@@ -1,7 +1,14 @@
 """What the parsers have in common."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from embedtool.compute.arrays import Array
+from embedtool.corpus.blocks import Block, enumerated
 
 
 class Word(NamedTuple):
@@ -25,18 +32,17 @@ def token_texts(token: str, forms: list[str], after: str) -> list[str]:
 
 
 class Parsed(NamedTuple):
-    conllu: bytes
-    tokens: int
-    sentences: int
+    block: Block
+    piece_starts: Array  # the first sentence of each piece
     splits: int  # cuts that were made inside overlong sentences
-    companion: bytes = b""  # the same trees as arrays
+    conllu: bytes  # if that was asked for
 
 
 class Parser(Protocol):
     language: str
     on_gpu: bool
 
-    def conllu(self, pieces: list[str]) -> Parsed: ...
+    def trees(self, pieces: list[str], as_conllu: bool = False) -> Parsed: ...
 
 
 class Teacher(ABC):
@@ -46,20 +52,26 @@ class Teacher(ABC):
     on_gpu: bool
 
     @abstractmethod
-    def parse(self, pieces: list[str]) -> tuple[list[list[Word]], int]:
-        """The sentences, and the number of cuts that were made inside overlong ones."""
+    def parse(self, pieces: list[str]) -> tuple[list[list[list[Word]]], int]:
+        """The sentences of each piece, and the number of cuts that were made inside overlong ones."""
 
     @abstractmethod
     def segment(self, pieces: list[str]) -> list[str]:
-        """Lines with a space between any two words. No sentence spans two lines."""
+        """Each piece with a space between any two words. No sentence spans an LF in it."""
 
     def lesson(self, pieces: list[str]) -> list[list[Word]]:
         """The sentences, with parts of speech if the model has them."""
-        return self.parse(pieces)[0]
+        return list(chain.from_iterable(self.parse(pieces)[0]))
 
-    def conllu(self, pieces: list[str]) -> Parsed:
-        sentences, splits = self.parse(pieces)
-        return Parsed(to_conllu(sentences).encode(), sum(map(len, sentences)), len(sentences), splits)
+    def trees(self, pieces: list[str], as_conllu: bool = False) -> Parsed:
+        parsed, splits = self.parse(pieces)
+        sentences = list(chain.from_iterable(parsed))
+        labels, names = enumerated(word.label for words in sentences for word in words)
+        heads = [word.head and word.head - at for words in sentences for at, word in enumerate(words, 1)]
+        block = Block.of([[word.form for word in words] for words in sentences])
+        block = replace(block, heads=np.array(heads, np.int32), labels=labels, label_names=names)
+        conllu = to_conllu(sentences).encode() if as_conllu else b""
+        return Parsed(block, np.cumsum([0, *map(len, parsed)]), splits, conllu)
 
 
 def to_conllu(sentences: list[list[Word]]) -> str:

@@ -6,11 +6,10 @@ The cuts depend only on the text and the settings, so a resumed job finds the sa
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from embedtool.corpus.sources import read_text
-from embedtool.settings.stages import ParseSettings
+from embedtool.corpus.blocks import Document
+from embedtool.corpus.reading.text import Passage, Text
 
 MAX_SENTENCE_CHARACTERS = 2_000
 MAX_PIECE_CHARACTERS = 10_000
@@ -24,17 +23,18 @@ class Shard:
     pieces: list[str] = field(default_factory=list)
     characters: int = 0
     splits: int = 0  # cuts inside a sentence
+    documents: list[Document] = field(default_factory=list)  # each starts at a piece
 
 
-def read_shards(files: list[Path], settings: ParseSettings) -> Iterator[Shard]:
+def read_shards(text: Text, size: int) -> Iterator[Shard]:
+    """Each has at least `size` characters, but the last."""
     shard = Shard()
-    if settings.parser in ("stanza", "spacy"):  # they find the words themselves
-        settings = replace(settings, tokenized=False)
-    for piece, is_split in _pieces(read_text(files, settings)):
+    for piece, is_split, documents in _pieces(text.passages()):
+        shard.documents += [each._replace(start=len(shard.pieces)) for each in documents]
         shard.pieces.append(piece)
         shard.characters += len(piece)
         shard.splits += is_split
-        if shard.characters >= settings.shard_size:
+        if shard.characters >= size:
             yield shard
             shard = Shard()
     if shard.pieces:
@@ -58,19 +58,24 @@ def cleaned(line: str) -> str:
     return unicodedata.normalize("NFC", line.strip())
 
 
-def _pieces(blocks: Iterable[str]) -> Iterator[tuple[str, bool]]:
-    """Paragraphs or parts of long ones, with single spaces, and whether each stops inside a sentence."""
-    pending = ""
-    for block in blocks:
-        lines = (pending + " " + block).split("\n")
+def _pieces(passages: Iterable[Passage]) -> Iterator[tuple[str, bool, list[Document]]]:
+    """Paragraphs or parts of long ones, whether each stops inside a sentence, and the documents it opens."""
+    pending, opened = "", list[Document]()
+    for passage in passages:
+        lines, starts = (
+            f"{pending} {passage.text}".split("\n"),
+            {each.start: each for each in passage.documents},
+        )
         for number, line in enumerate(lines, 1):
+            opened += [starts[number - 1]] if number - 1 in starts else []
             text, start = cleaned(line), 0
             # The last line goes on in the next block, so only cuts that its rest can't change are made.
             reserve = 0 if number < len(lines) else 2 * MAX_PIECE_CHARACTERS
             while len(text) - start > reserve:
                 end, is_split = _piece_end(text, start)
                 if piece := text[start:end].strip():
-                    yield piece, is_split
+                    yield piece, is_split, opened
+                    opened = []
                 start = end
             pending = text[start:]
 

@@ -52,17 +52,17 @@ class SpacyParser(Teacher):
         self._nlp = load_spacy(settings, UNUSED_COMPONENTS)
         self.language = self._nlp.lang
 
-    def parse(self, pieces: list[str]) -> tuple[list[list[Word]], int]:
+    def parse(self, pieces: list[str]) -> tuple[list[list[list[Word]]], int]:
         return self._sentences(pieces, TAGGERS), 0
 
     def lesson(self, pieces: list[str]) -> list[list[Word]]:
-        return self._sentences(pieces, [])
+        return [words for sentences in self._sentences(pieces, []) for words in sentences]
 
-    def _sentences(self, pieces: list[str], disabled: list[str]) -> list[list[Word]]:
+    def _sentences(self, pieces: list[str], disabled: list[str]) -> list[list[list[Word]]]:
         # Without a zone, spaCy keeps every distinct string it has seen.
         with self._nlp.memory_zone():
             documents = self._nlp.pipe(pieces, batch_size=BATCH_PIECES, disable=disabled)
-            return [_words(sentence) for document in documents for sentence in document.sents]
+            return [list(map(_words, document.sents)) for document in documents]
 
     def segment(self, pieces: list[str]) -> list[str]:
         with self._nlp.memory_zone():

@@ -1,14 +1,16 @@
 """Parsing with Stanza."""
 
 import sys
+import traceback
+from bisect import bisect
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any
 
-import requests
 import stanza
 from stanza.models.common.utils import default_device
 from stanza.pipeline.core import UnsupportedProcessorError
-from stanza.resources.common import DEFAULT_MODEL_DIR
+from stanza.resources.common import DEFAULT_MODEL_DIR, request_file
 
 from embedtool.errors import EmbedtoolError, reason
 from embedtool.graphs.parsing.parser import Teacher, Word, token_texts
@@ -19,7 +21,7 @@ MAX_SENTENCE_WORDS = 400  # the parser's memory grows with the square of this
 _PROCESSORS = "tokenize,pos,lemma,depparse"  # Stanza adds mwt for the languages that need it
 _SPLITTING = ("tokenize", "mwt")
 _CPU_BATCHES = {"depparse_batch_size": 1000, "pos_batch_maximum_tokens": 1000}  # words; 5000 suit a GPU
-_DOWNLOAD_ERRORS = (requests.RequestException, ConnectionError, TimeoutError)
+_CLIENTS = ("requests", "huggingface_hub", "httpx")
 
 
 def _load(settings: ParseSettings) -> Any:
@@ -37,7 +39,8 @@ def _load(settings: ParseSettings) -> Any:
     try:
         return stanza.Pipeline(settings.lang, download_method=None, **options)
     except Exception as error:
-        if not isinstance(error, FileNotFoundError) or isinstance(error, UnsupportedProcessorError):
+        is_missing = isinstance(error, FileNotFoundError) or _is_of_download(error)
+        if not is_missing or isinstance(error, UnsupportedProcessorError):
             raise _load_error(settings, options["dir"], error) from error
         if is_folder:
             raise EmbedtoolError(
@@ -48,13 +51,23 @@ def _load(settings: ParseSettings) -> Any:
     try:
         return stanza.Pipeline(settings.lang, **options)
     except Exception as error:
-        if not isinstance(error, _DOWNLOAD_ERRORS):
+        if not _is_of_download(error):
             raise _load_error(settings, options["dir"], error) from error
         raise EmbedtoolError(
             f"Cannot download Stanza's model for --lang {settings.lang} ({_reason(error)}). When online, run "
             f"""`python -c "import stanza; stanza.download('{settings.lang}', model_dir='DIR')"` """
             "and give --model DIR; or use --parser spacy, --teacher spacy or --treebank."
         ) from error
+
+
+def _is_of_download(error: BaseException) -> bool:
+    """The Hub's client has no one class of error, and transformers wraps them for a model with an encoder."""
+    return (
+        isinstance(error, ConnectionError | TimeoutError)
+        or type(error).__module__.startswith(_CLIENTS)
+        or any(frame.f_code is request_file.__code__ for frame, _ in traceback.walk_tb(error.__traceback__))
+        or (error.__cause__ is not None and _is_of_download(error.__cause__))
+    )
 
 
 def _lacking(processor: str, settings: ParseSettings) -> EmbedtoolError:
@@ -90,34 +103,38 @@ class StanzaParser(Teacher):
         self.on_gpu = str(self._nlp.device) != "cpu"
 
     @explaining_memory()
-    def _split(self, pieces: list[str]) -> list[list[tuple[str, str]]]:
-        text = "\n\n".join(pieces) + "\n"
+    def _split(self, pieces: list[str]) -> list[list[list[tuple[str, str]]]]:
+        """The sentences of each piece."""
+        text, starts = "\n\n".join(pieces) + "\n", list(accumulate(len(piece) + 2 for piece in pieces))
         stages = [stage for stage in _SPLITTING if stage in self._nlp.processors]
-        sentences = (_forms(sentence, text) for sentence in self._nlp(text, processors=stages).sentences)
-        return list(filter(None, sentences))
+        found: list[list[list[tuple[str, str]]]] = [[] for _ in pieces]
+        for sentence in self._nlp(text, processors=stages).sentences:
+            if forms := _forms(sentence, text):
+                found[bisect(starts, sentence.tokens[0].start_char)].append(forms)
+        return found
 
     def segment(self, pieces: list[str]) -> list[str]:
-        return [" ".join(form for form, _ in sentence) for sentence in self._split(pieces)]
+        split = self._split(pieces)
+        return ["\n".join(" ".join(form for form, _ in forms) for forms in sentences) for sentences in split]
 
     @explaining_memory()
-    def parse(self, pieces: list[str]) -> tuple[list[list[Word]], int]:
+    def parse(self, pieces: list[str]) -> tuple[list[list[list[Word]]], int]:
         """Tokenising comes first and alone, so that an overlong sentence is cut before it is parsed."""
-        whole = self._split(pieces)
-        parts = [
-            forms[first : first + MAX_SENTENCE_WORDS]
-            for forms in whole
-            for first in range(0, len(forms), MAX_SENTENCE_WORDS)
+        whole, most = self._split(pieces), MAX_SENTENCE_WORDS
+        cut = [
+            [forms[at : at + most] for forms in each for at in range(0, len(forms), most)] for each in whole
         ]
+        parts = list(chain.from_iterable(cut))
         rows = [[{"id": n, "text": form[:100]} for n, (form, _) in enumerate(forms, 1)] for forms in parts]
         stages = [stage for stage in self._nlp.processors if stage not in _SPLITTING]
-        sentences = [
+        sentences = (
             [
                 Word(form, word.lemma, word.upos, word.xpos, word.feats, word.head, word.deprel, text)
                 for (form, text), word in zip(forms, sentence.words, strict=True)
             ]
             for forms, sentence in zip(parts, self._nlp(stanza.Document(rows), stages).sentences, strict=True)
-        ]
-        return sentences, len(parts) - len(whole)
+        )
+        return [list(islice(sentences, len(each))) for each in cut], len(parts) - sum(map(len, whole))
 
 
 def _forms(sentence: Any, text: str) -> list[tuple[str, str]]:

@@ -1,20 +1,15 @@
 """The threads or processes that parse. They only return bytes, so one that outlives a job harms nothing."""
 
-import os
-import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
-from loky import ProcessPoolExecutor
-
 from embedtool.compute.resources import spare_bytes
-from embedtool.compute.workers import thread_count, thread_pool
-from embedtool.errors import EmbedtoolError
+from embedtool.compute.workers import process_pool, thread_count, thread_pool
 from embedtool.graphs.parsing.choice import model_file
 from embedtool.graphs.parsing.fast.model import ENGLISH, Model
 from embedtool.graphs.parsing.fast.parser import FastParser
@@ -22,12 +17,9 @@ from embedtool.graphs.parsing.parser import Parser, Teacher, Word
 from embedtool.graphs.parsing.pieces import Shard
 from embedtool.settings.stages import ParseSettings
 
-ParsedShard: TypeAlias = tuple[bytes, bytes, dict[str, int]]  # CoNLL-U, any companion, and the counts
+ParsedShard: TypeAlias = tuple[bytes, dict[str, int]]  # CoNLL-U or a packed block, and the counts
 
 _WORKER_BYTES = {"stanza": 2_000_000_000, "spacy": 500_000_000}
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
 
 
 class Trial(NamedTuple):
@@ -39,7 +31,7 @@ class Trial(NamedTuple):
 class Workers(NamedTuple):
     settings: ParseSettings
     pool: Executor
-    parse: Callable[[Shard], ParsedShard]  # for the pool to call
+    parse: Callable[..., ParsedShard]  # for the pool to call, with a shard and `as_conllu`
     size: int
     ahead: int  # shards to hand out beyond the one that is awaited
     trial: Trial
@@ -74,30 +66,8 @@ def local_workers(settings: ParseSettings, sample: Shard, shards: int) -> Iterat
         yield Workers(settings, pool, partial(parse_shard, settings), size, 2 * size, trial)
 
 
-@contextmanager
-def _worker_pool(workers: int) -> Iterator[Executor]:
-    """loky's processes, unlike the standard library's, need no `__main__` guard in a user's script."""
-    pool = ProcessPoolExecutor(workers, initializer=_start, initargs=(os.getpid(),), env=_ONE_THREAD)
-    try:
-        yield pool
-    except BrokenExecutor as error:
-        raise EmbedtoolError(
-            "A parsing process died, most likely for lack of memory. Give the same command with fewer "
-            "--threads: it keeps the finished shards."
-        ) from error
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
-def _start(parent: int) -> None:
-    def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    os.setpgid(0, 0)  # Ctrl-C then reaches only the parent, which stops the workers
-    os.dup2(2, 1)  # standard output is kept for results
-    threading.Thread(target=follow_parent, daemon=True).start()
+def _worker_pool(workers: int) -> AbstractContextManager[Executor]:
+    return process_pool(workers, "Give the same command with fewer --threads: it keeps the finished shards.")
 
 
 def _fast_model(settings: ParseSettings) -> Model:
@@ -135,29 +105,31 @@ def _try(parser: Parser, shard: Shard) -> Trial:
 
     def seconds(pieces: list[str]) -> float:
         started = time.perf_counter()
-        parser.conllu(pieces)
+        parser.trees(pieces)
         return time.perf_counter() - started
 
     count = 1
-    parser.conllu(["Ready."])
+    parser.trees(["Ready."])
     while (first := seconds(pieces := shard.pieces[:count])) < 0.3 and count < len(shard.pieces):
         count *= 3
     best = min(first, seconds(pieces))  # the first may have compiled a kernel
     return Trial(parser.language, parser.on_gpu, sum(map(len, pieces)) / best)
 
 
-def _parse(parser: Parser, shard: Shard) -> ParsedShard:
-    conllu, tokens, sentences, splits, companion = parser.conllu(shard.pieces)
-    counts = {"tokens": tokens, "sentences": sentences, "splits": splits + shard.splits}
-    return conllu, companion, {**counts, "characters": shard.characters}
+def _parse(parser: Parser, shard: Shard, as_conllu: bool) -> ParsedShard:
+    block, piece_starts, splits, conllu = parser.trees(shard.pieces, as_conllu)
+    documents = [each._replace(start=int(piece_starts[each.start])) for each in shard.documents]
+    counts = {"tokens": len(block.ids), "sentences": len(block.lengths), "splits": splits + shard.splits}
+    content = conllu if as_conllu else replace(block, documents=documents).packed()
+    return content, {**counts, "characters": shard.characters}
 
 
 def try_parser(settings: ParseSettings, shard: Shard) -> Trial:
     return _try(_parser(settings), shard)
 
 
-def parse_shard(settings: ParseSettings, shard: Shard) -> ParsedShard:
-    return _parse(_parser(settings), shard)
+def parse_shard(settings: ParseSettings, shard: Shard, as_conllu: bool) -> ParsedShard:
+    return _parse(_parser(settings), shard, as_conllu)
 
 
 def parse_lesson(settings: ParseSettings, pieces: list[str]) -> list[list[Word]]:

@@ -1,11 +1,9 @@
 """A lexicon's terms that have no key take part in training by their composed vectors, and are then let go."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
-from embedtool.runs.folder import Trained
 from embedtool.vectors import Vectors
 
 
@@ -14,7 +12,7 @@ def with_composed(vectors: Vectors, pairs: Iterable[tuple[str, str]]) -> Vectors
 
     A vector from n-grams is left out: it is too much of a guess to move a trained word by.
     """
-    terms = vectors._terms
+    terms = vectors.terms
     lone = (a for pair in pairs for a, b in (pair, pair[::-1]) if terms.key(a) is None and terms.key(b))
     found = {term: terms.find(term) for term in dict.fromkeys(lone)}
     rows = {
@@ -23,9 +21,8 @@ def with_composed(vectors: Vectors, pairs: Iterable[tuple[str, str]]) -> Vectors
     return Vectors([*vectors.words, *rows], np.vstack([vectors.matrix, *rows.values()])) if rows else vectors
 
 
-def without_composed(trained: Trained, start: Vectors) -> Trained:
-    size, arrays = len(start), dict(trained.arrays)
-    for name in ("edges", "antonyms"):
-        arrays[name] = arrays[name][:, (arrays[name] < size).all(axis=0)]
-    vectors = Vectors(start.words, trained.vectors.matrix[:size], start.counts)
-    return replace(trained, vectors=vectors, arrays=arrays)
+def without_composed(trained: Vectors, start: Vectors) -> Vectors:
+    size, state = len(start), dict(trained.state)
+    for name in state.keys() & {"edges", "antonyms", "forms"}:
+        state[name] = state[name][:, (state[name] < size).all(axis=0)]
+    return Vectors(start.words, trained.matrix[:size], start.counts, state=state)

@@ -18,10 +18,19 @@ _FEWEST_PAIRS = 20  # that show an ending's direction
 _OWN_SENSE = 0.7  # of the ending's median cosine. A form this far from its lemma, like `aids`, is not turned
 
 
-def aligned(units: Array, start: Array, words: list[str], readings: Sparse) -> Array:
+def likeliest_lemmas(readings: Sparse) -> Array:
+    """(2, pairs): each form, and its lemma."""
+    entries = readings.tocoo()
+    order = np.argsort(entries.data, kind="stable")
+    pairs = zip(entries.row[order].tolist(), entries.col[order].tolist(), strict=True)
+    lemmas = {form: lemma for form, lemma in pairs if form != lemma}
+    return np.array([list(lemmas), list(lemmas.values())], np.int32)
+
+
+def aligned(units: Array, start: Array, words: list[str], pairs: Array) -> Array:
     """`units` and `start` are the unit rows after and before training."""
     result = units.copy()
-    for forms, lemmas in _by_ending(words, readings):
+    for forms, lemmas in _by_ending(words, pairs):
         cosines = pair_cosines(start, forms, lemmas)
         if (median := np.median(cosines)) > 0:
             shares = np.interp(cosines / median, [_OWN_SENSE, 1], [0, _TURN])[:, None]
@@ -38,12 +47,10 @@ def _across(rows: Array, units: Array) -> Array:
     return part
 
 
-def _by_ending(words: list[str], readings: Sparse) -> list[Array]:
-    """For each common change of ending, (2, pairs): the forms, and their likeliest lemmas."""
-    entries, groups = readings.tocoo(), defaultdict(list)
-    order = np.argsort(entries.data, kind="stable")
-    pairs = zip(entries.row[order].tolist(), entries.col[order].tolist(), strict=True)
-    for form, lemma in {form: lemma for form, lemma in pairs if form != lemma}.items():
+def _by_ending(words: list[str], pairs: Array) -> list[Array]:
+    """Those of each common change of ending."""
+    groups = defaultdict(list)
+    for form, lemma in pairs.T.tolist():
         stem = len(commonprefix([words[form], words[lemma]]))  # noqa: RUF071
         groups[words[lemma][stem:], words[form][stem:]].append((form, lemma))
     return [np.array(group).T for group in groups.values() if len(group) >= _FEWEST_PAIRS]

@@ -11,7 +11,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from embedtool.compute.arrays import Array
+from embedtool.compute.resources import MAX_CORE_TERMS
 from embedtool.errors import EmbedtoolError
+from embedtool.graphs.lexicons.abbreviations import are_mistaken
+from embedtool.graphs.lexicons.concepts import unmarked
 from embedtool.graphs.lexicons.wordnet import LEMMA, SYNSET, WordNet
 from embedtool.io.spelling import folded
 from embedtool.settings.stages import RELATIONS
@@ -37,33 +40,49 @@ def _adjacency(pairs: Array, size: int) -> Sparse:
     return sparse(1, pairs[0], pairs[1], (size, size))
 
 
+def _known_pairs(rows: Array) -> Array:
+    """(2, pairs), from rows that are paired as they follow each other."""
+    pairs = rows.reshape(-1, 2)
+    known: Array = pairs[(pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1])].T
+    return known
+
+
 def scale_rows(matrix: Sparse, factors: Array) -> Sparse:
     return csr_array(matrix.multiply(factors[:, None]))
 
 
+def _cores(members: Sparse) -> Sparse:
+    """Of (words, concepts), each concept's first words in the vocabulary, which are its most frequent."""
+    by_concept = members.tocsc()
+    entries = by_concept.tocoo()
+    keep = np.arange(entries.nnz) - by_concept.indptr[entries.col] < MAX_CORE_TERMS
+    return sparse(entries.data[keep], entries.row[keep], entries.col[keep], members.shape)
+
+
 class WordGraph:
-    def __init__(self, vectors: Vectors) -> None:
-        self.vectors, self.shape = vectors, (len(vectors), len(vectors))
+    def __init__(self, vectors: Vectors, lang: str | None = "en") -> None:
+        self.vectors, self.lang, self.shape = vectors, lang, (len(vectors), len(vectors))
         self.relations = {name: csr_array(self.shape) for name in RELATIONS}
         self.wordnets: list[WordNet] = []
         # The pairs, in both directions, that a lexicon states, and those of a domain's ontology.
         self.stated, self.curated = csr_array(self.shape), csr_array(self.shape)
-        self.frozen = np.zeros(len(vectors), bool)
-        folds: dict[str, int] = {}
-        firsts = (folds.setdefault(folded(word), row) for row, word in enumerate(vectors.words))
+        self.frozen, self.has_counterpart = np.zeros((2, len(vectors)), bool)
+        self._folds: dict[str, int] = {}
+        firsts = (self._folds.setdefault(unmarked(folded(w)), row) for row, w in enumerate(vectors.words))
         self._first_variant = np.fromiter(firsts, np.int64, len(vectors))
 
     def row(self, term: str) -> int:
         """Of the key that it stands for, or -1."""
-        key = self.vectors._terms.key(term)
-        return -1 if key is None else self.vectors.index[key]
+        key = self.vectors.terms.key(term)
+        return self._folds.get(unmarked(folded(term)), -1) if key is None else self.vectors.index[key]
 
-    def _rows(self, pairs: Iterable[tuple[str, str]]) -> Array:
-        rows = np.array([(self.row(first), self.row(second)) for first, second in pairs], np.int64).reshape(
-            -1, 2
-        )
-        known: Array = rows[(rows >= 0).all(axis=1) & (rows[:, 0] != rows[:, 1])].T
-        return known
+    def _rows(self, terms: list[str], concepts: Array | None = None) -> Array:
+        """Given each term's concept, an abbreviation does not get the row of an everyday word."""
+        known = {term: self.row(term) for term in set(terms)}
+        rows = np.array([known[term] for term in terms], np.int64)
+        if concepts is not None:
+            rows[are_mistaken(terms, rows, concepts, self.vectors, self.lang)] = -1
+        return rows
 
     def add_wordnet(
         self, wordnet: WordNet, relations: Sequence[str], is_curated: bool = False
@@ -73,18 +92,26 @@ class WordGraph:
         A curated one is a domain's own, and outranks the wordnets that are added after it.
         """
         self.wordnets += [wordnet] * (not is_curated)
-        rows, total = np.array([self.row(lemma) for lemma in wordnet.lemmas], np.int64), 0
-        words = rows[wordnet.senses[LEMMA]]
-        senses, synsets = np.flatnonzero(words >= 0), wordnet.senses[SYNSET]
+        lemmas, synsets = wordnet.senses[[LEMMA, SYNSET]]
+        words = self._rows(
+            [wordnet.lemmas[each] for each in lemmas.tolist()], synsets if is_curated else None
+        )
+        senses, total = np.flatnonzero(words >= 0), 0
         evidence, count = wordnet.evidence[senses], int(synsets.max(initial=0)) + 1
         chances = evidence / np.bincount(words[senses], evidence)[words[senses]]
         if not is_curated:
-            chances *= ~wordnet.is_name[wordnet.senses[LEMMA, senses]]
+            chances *= ~wordnet.is_name[lemmas[senses]]
         to_synset = sparse(chances, words[senses], synsets[senses], (self.shape[0], count))
-        hypernyms = to_synset @ _adjacency(wordnet.hypernyms, count) @ to_synset.T
-        antonyms = to_synset @ _adjacency(synsets[wordnet.antonyms], count).minimum(1) @ to_synset.T
+        cores = _cores(to_synset)
+        synonyms, hypernyms = to_synset @ cores.T, cores @ _adjacency(wordnet.hypernyms, count) @ cores.T
+        antonyms, counterparts = (
+            cores @ _adjacency(synsets[wordnet.antonyms[:, is_kind]], count).minimum(1) @ cores.T
+            for is_kind in (~wordnet.is_counterpart, wordnet.is_counterpart)
+        )
+        antonyms -= antonyms.multiply(counterparts > 0)
+        self.has_counterpart |= counterparts.sum(axis=1) > 0
         found = {
-            "synonym": to_synset @ to_synset.T,
+            "synonym": synonyms.maximum(synonyms.T),
             "antonym": antonyms.maximum(antonyms.T),
             "hypernym": hypernyms,
             "hyponym": hypernyms.T,
@@ -101,11 +128,12 @@ class WordGraph:
             if is_curated:
                 self.curated = self.curated.maximum(weights.maximum(weights.T))
             total += weights.nnz
-        return int((rows >= 0).sum()), total
+        return len(np.unique(lemmas[senses])), total
 
     def add_pairs(self, relation: str, pairs: list[tuple[str, str]], relations: Sequence[str]) -> int:
         """Add certain edges, and their inverses. Returns how many of the pairs the vocabulary has."""
-        rows = self._rows(pairs)
+        terms = [term for pair in pairs for term in pair]
+        rows = _known_pairs(self._rows(terms, np.arange(len(terms)) // 2))
         edges = _adjacency(rows, self.shape[0]).minimum(1)
         self._add(relation, edges)
         if _INVERSE[relation] in (relation, *relations):
@@ -118,7 +146,9 @@ class WordGraph:
 
     def hold_out(self, pairs: Iterable[tuple[str, str]]) -> int:
         """Remove the pairs from every relation, in both directions and any case. Returns the edges lost."""
-        first, second = self._first_variant[self._rows(pairs)]
+        first, second = self._first_variant[
+            _known_pairs(self._rows([term for pair in pairs for term in pair]))
+        ]
         size, before = self.shape[0], sum(self.sizes().values())
         banned = np.concatenate([first * size + second, second * size + first])
         self._keep(lambda one, other: ~np.isin(one * size + other, banned))

@@ -12,14 +12,14 @@ _RELATION_WEIGHT = 0.5  # of all of a relation's edges into a word, beside 1 for
 _ATTRACTION = {"synonym": 1.0, "hypernym": 0.6, "hyponym": 0.6}
 _MOST_NEIGHBOURS = 12  # of one relation, in the layer
 _DOUBT = 0.6  # edges whose weights sum to this count half
-_POWER = 0.25  # flattens the chances of the senses, which rest on few counts
+SENSE_POWER = 0.25  # flattens the chances of the senses, which rest on few counts
 
 
 class Neighbours:
     def __init__(self, graph: WordGraph, gates: Sparse | None, settings: SemGCNSettings) -> None:
         self.rows = np.unique(graph.pairs())  # of each node, in the vocabulary
         self.size = len(self.rows)
-        power = _POWER if settings.sense_weights else 0
+        power = SENSE_POWER if settings.sense_weights else 0
         weights = {
             name: csr_array(matrix[self.rows][:, self.rows]) for name, matrix in graph.relations.items()
         }

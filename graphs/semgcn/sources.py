@@ -17,7 +17,7 @@ _JUDGED_WORDS, _FEWEST_TO_JUDGE, _LEAST_ENGLISH = 1000, 100, 0.45
 
 def language_in(vectors: Vectors, settings: SemGCNSettings) -> str | None:
     """None for one that is unknown, but plainly not English. A run records English unless it is told."""
-    tokenizer = vectors._notes.tokenizer
+    tokenizer = vectors.tokenizer
     if settings.lang:
         return settings.lang
     if tokenizer and not same_language(tokenizer.lang, "en"):

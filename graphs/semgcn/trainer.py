@@ -1,26 +1,26 @@
 """From start vectors and their graph to refined vectors."""
 
-import time
 from typing import Any
 
 import numpy as np
 
 from embedtool.compute.arrays import Array, centred_units, row_norms, unit_rows
 from embedtool.compute.resources import check_memory
-from embedtool.graphs.semgcn.endings import aligned
+from embedtool.graphs.semgcn.endings import aligned, likeliest_lemmas
 from embedtool.graphs.semgcn.graph import Sparse, WordGraph
 from embedtool.graphs.semgcn.neighbours import Neighbours
 from embedtool.graphs.semgcn.retrofit import retrofit
 from embedtool.graphs.semgcn.spread import find_readings, spreading
 from embedtool.graphs.semgcn.support import FEWEST_WORDS, Support
 from embedtool.runs.checkpoint import Checkpoint
-from embedtool.runs.folder import Trained
 from embedtool.settings.stages import SemGCNSettings
 from embedtool.vectors import Vectors
 
 
-def fit_semgcn(graph: WordGraph, settings: SemGCNSettings, checkpoint: Checkpoint) -> Trained:
-    start, started = graph.vectors, time.perf_counter()
+def fit_semgcn(
+    graph: WordGraph, settings: SemGCNSettings, checkpoint: Checkpoint
+) -> tuple[Vectors, dict[str, Any]]:
+    start = graph.vectors
     check_memory(5 * start.matrix.nbytes, f"Refining {len(start):,} words of {start.dim} dimensions")
     losses: list[float] = []
     weights: dict[str, Array] = {}
@@ -31,7 +31,6 @@ def fit_semgcn(graph: WordGraph, settings: SemGCNSettings, checkpoint: Checkpoin
     pairs, antonyms = graph.pairs(), np.array(graph.relations["antonym"].nonzero())
     record: dict[str, Any] = {
         "losses": losses,
-        "train_seconds": time.perf_counter() - started,
         "graph_words": len(np.unique(pairs)),
         "edges": graph.sizes(),
         "mean_cosines": {
@@ -40,9 +39,8 @@ def fit_semgcn(graph: WordGraph, settings: SemGCNSettings, checkpoint: Checkpoin
             if edges.nnz
         },
     }
-    return Trained(
-        Vectors(start.words, matrix, start.counts), record, {"edges": pairs, "antonyms": antonyms, **weights}
-    )
+    state = {"edges": pairs, "antonyms": antonyms, **weights}
+    return Vectors(start.words, matrix, start.counts, state=state), record
 
 
 def _train(
@@ -65,13 +63,14 @@ def _train(
             history["losses"].append(model.epoch(epoch))
             checkpoint.advance(len(rows))
         refined = model.refined()
-    readings = find_readings(start, rows, graph) if settings.spread else None
-    spread, changes = spreading(start, rows, graph, readings), refined - start[rows]
-    units = unit_rows(start + spread(support.guard(rows, changes, spread) if support else changes))
-    if readings is not None:
-        units = aligned(units, start, graph.vectors.words, readings)
-    weights = {f"layer.{name}": value.cpu().numpy() for name, value in model.layer.state_dict().items()}
-    return units * row_norms(graph.vectors.matrix)[:, None], history["losses"], weights
+    readings = find_readings(start, rows, graph) if settings.spread else Sparse(graph.shape)
+    spread, changes = spreading(rows, readings), refined - start[rows]
+    if support:
+        changes = support.guard(rows, changes * support.trust[rows, None], spread)
+    state = {f"layer.{name}": value.cpu().numpy() for name, value in model.layer.state_dict().items()}
+    state["forms"] = likeliest_lemmas(readings)
+    units = aligned(unit_rows(start + spread @ changes), start, graph.vectors.words, state["forms"])
+    return units * row_norms(graph.vectors.matrix)[:, None], history["losses"], state
 
 
 def _mean_cosine(matrix: Array, edges: Sparse) -> float:

@@ -41,7 +41,7 @@ class Batcher:
 
     def batch(self, spans: Array, seed: int) -> Batch:
         parses, settings = self.parses, self.settings
-        columns = parses.words, parses.heads, parses.labels
+        columns = parses.ids, parses.heads, parses.labels
         if parses.phrases:
             columns, spans = join_trees(parses.phrases, columns, spans, seed + 3)
         words, heads, labels, chosen = _read_spans(*columns, spans, self.keep, seed)
@@ -62,7 +62,7 @@ def _edge_types(parses: Parses, shared: bool) -> tuple[Array, list[tuple[str, st
     # In a small treebank every label is rare, so the bar drops with its size.
     common = parses.label_counts >= min(_RARE_ARCS, 0.01 * parses.label_counts.sum())
     names = [name for name, keep in zip(parses.label_names, common, strict=True) if keep] + ["(rare)"]
-    numbers = np.where(common, np.cumsum(common) - 1, len(names) - 1)[parses.label_numbers]
+    numbers = np.where(common, np.cumsum(common) - 1, len(names) - 1)
     types = np.column_stack([2 * numbers, 2 * numbers + 1]).astype(np.int32)
     return types, [(name, direction) for name in names for direction in ("to head", "from head")]
 

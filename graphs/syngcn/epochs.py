@@ -34,11 +34,12 @@ class Epochs:
         self._batcher, self._engine, self._pool, self._team = batcher, engine, pool, team
         self._settings, parses = batcher.settings, batcher.parses
         tokens = parses.vocabulary.tokens
-        spans = int(np.clip(sum(parses.rank_spans) // _FEWEST_BATCHES, 1, _BATCH_SPANS))
+        spans = int(np.clip(len(parses.spans) // _FEWEST_BATCHES, 1, _BATCH_SPANS))
         threads = thread_count(self._settings.threads) if self._settings.is_fused else 1
         job_spans = max(spans * _BATCHES_AT_ONCE // max(threads, _BATCHES_AT_ONCE), 1)
-        self._schedule = Schedule(parses.spans, tokens, job_spans, self._settings.seed, team.rank)
-        batches = max(parses.rank_spans) / spans / self._schedule.parts
+        own = parses.spans[team.rank :: team.size]
+        self._schedule = Schedule(own, tokens, job_spans, self._settings.seed, team.rank)
+        batches = len(parses.spans) / team.size / spans / self._schedule.parts
         self._rounds = max(int(np.ceil(batches / self._settings.sync_every)), _FEWEST_ROUNDS)
         self._exchange: Exchange | None = None
         self.history: dict[str, Any] = {"losses": [], "trained_words": 0, "trained_messages": 0}
@@ -58,7 +59,7 @@ class Epochs:
     def _part(self, epoch: int, part: int) -> Iterator[Array]:
         """The figures of each batch, or in a team those of each round of batches, summed over the ranks."""
         parses = self._batcher.parses
-        for column in (parses.words, parses.heads, parses.labels):  # so that only one part is resident
+        for column in (parses.ids, parses.heads, parses.labels):  # so that only one part is resident
             let_go(column)
         jobs, ahead = list(self._schedule.jobs(epoch, part)), _AHEAD * thread_count(self._settings.threads)
         prepared = bounded_map(self._pool, self._prepare, jobs, ahead)

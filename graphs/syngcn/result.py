@@ -8,7 +8,6 @@ from embedtool.corpus.vocabulary import Vocabulary
 from embedtool.graphs.syngcn.forms import share_forms
 from embedtool.graphs.syngcn.start import first_weights, training_scale
 from embedtool.graphs.syngcn.weights import Weights
-from embedtool.runs.folder import Trained
 from embedtool.settings.stages import SynGCNSettings
 from embedtool.vectors import Vectors
 
@@ -19,7 +18,7 @@ _CENTRED_COVERAGE = 0.9
 
 
 def final_vectors(
-    weights: Weights, vocabulary: Vocabulary, start: Trained | None, settings: SynGCNSettings
+    weights: Weights, vocabulary: Vocabulary, start: Vectors | None, settings: SynGCNSettings
 ) -> Vectors:
     """Each word's direction mixes its input, output and start vectors. Its length is the input's.
 
@@ -35,9 +34,9 @@ def final_vectors(
         mixed = unit_rows(mixed + np.float32(settings.output_weight) * outputs)
     matrix, counts = np.empty(weights.inputs.shape, np.float32), vocabulary.counts.copy()
     if start:
-        matrix[: vocabulary.started] = start.vectors.matrix
-        if start.vectors.counts is not None:
-            counts[: vocabulary.started] = start.vectors.counts
+        matrix[: vocabulary.started] = start.matrix
+        if start.counts is not None:
+            counts[: vocabulary.started] = start.counts
     if settings.form_weight:
         judges = np.concatenate([_directions(matrix[begun], True), mixed[len(begun) :]])
         words = [vocabulary.words[row] for row in rows]
@@ -49,13 +48,12 @@ def final_vectors(
     return Vectors(vocabulary.words, matrix, counts if counts.all() else None)
 
 
-def finished_start(start: Trained, settings: SynGCNSettings) -> Vectors:
+def finished_start(start: Vectors, settings: SynGCNSettings) -> Vectors:
     """The result if nothing were trained. Without counts, all words are taken as equally frequent."""
-    own = start.vectors
-    counts = np.ones(len(own), np.int64) << 20 if own.counts is None else own.counts
-    vocabulary = Vocabulary(own.words, counts, len(own), int(counts.sum()), len(own), 0)
+    counts = np.ones(len(start), np.int64) << 20 if start.counts is None else start.counts
+    vocabulary = Vocabulary(start.words, counts, len(start), int(counts.sum()), len(start), 0)
     found = final_vectors(first_weights(vocabulary, start, settings), vocabulary, start, settings)
-    return Vectors(own.words, found.matrix, own.counts)
+    return Vectors(start.words, found.matrix, start.counts)
 
 
 def _start_shares(parsed: Array, seen: Array, topical: float) -> Array:

@@ -1,46 +1,48 @@
 """SynGCN's first weights."""
 
+import json
+
 import numpy as np
 
 from embedtool.compute.arrays import row_norms
 from embedtool.compute.resources import check_memory
 from embedtool.corpus.vocabulary import Vocabulary
 from embedtool.graphs.syngcn.weights import Weights
-from embedtool.runs.folder import Trained
 from embedtool.settings.stages import SynGCNSettings
+from embedtool.vectors import Vectors
 
 _TYPICAL_NORM = 3.0  # of word2vec's rows, for which the rates were chosen
 
 
-def training_scale(start: Trained | None) -> float:
+def training_scale(start: Vectors | None) -> float:
     """Vectors from a file can have any length, so they are trained at word2vec's and scaled back."""
-    if start is None or "output" in start.arrays:
+    if start is None or "output" in start.state:
         return 1.0
-    return _TYPICAL_NORM / (float(row_norms(start.vectors.matrix).mean()) or _TYPICAL_NORM)
+    return _TYPICAL_NORM / (float(row_norms(start.matrix).mean()) or _TYPICAL_NORM)
 
 
-def first_weights(vocabulary: Vocabulary, start: Trained | None, settings: SynGCNSettings) -> Weights:
-    size, dim = len(vocabulary.words), start.vectors.dim if start else settings.dim
+def first_weights(vocabulary: Vocabulary, start: Vectors | None, settings: SynGCNSettings) -> Weights:
+    size, dim = len(vocabulary.words), start.dim if start else settings.dim
     check_memory(32 * size * dim, f"SynGCN on {size:,} words of {dim} dimensions")
     random = np.random.default_rng(settings.seed)
     limit = np.sqrt(6 / (size + dim), dtype=np.float32)  # Xavier
     inputs = limit * (2 * random.random((size, dim), np.float32) - 1)
     outputs = np.zeros_like(inputs) if start else limit * (2 * random.random((size, dim), np.float32) - 1)
     if start:
-        inputs[: vocabulary.started] = start.vectors.matrix * np.float32(training_scale(start))
-        outputs[: vocabulary.started] = start.arrays.get("output", 0)
+        inputs[: vocabulary.started] = start.matrix * np.float32(training_scale(start))
+        outputs[: vocabulary.started] = start.state.get("output", 0)
     return Weights(inputs, outputs)
 
 
 def with_layers(
-    weights: Weights, start: Trained | None, types: list[tuple[str, str]], layers: int
+    weights: Weights, start: Vectors | None, types: list[tuple[str, str]], layers: int
 ) -> Weights:
     """A start that is itself a SynGCN of one layer brings that, by the names of its edge types."""
-    if not start or layers > 1 or "layers.0.weight" not in start.arrays or "layers.1.weight" in start.arrays:
+    if not start or layers > 1 or "edge_types" not in start.state or "layers.1.weight" in start.state:
         return weights
-    known = {tuple(name): row for row, name in enumerate(start.record["edge_types"])}
+    known = {tuple(name): row for row, name in enumerate(json.loads(start.state["edge_types"].tobytes()))}
     rows, found = np.array([known.get(name, -1) for name in types]), {}
-    for name in (name for name in start.arrays if name.startswith("layers.")):
-        found[name] = start.arrays[name][rows]
-        found[name][rows < 0] = np.eye(start.vectors.dim) if name.endswith(".weight") else 0
+    for name in (name for name in start.state if name.startswith("layers.")):
+        found[name] = start.state[name][rows]
+        found[name][rows < 0] = np.eye(start.dim) if name.endswith(".weight") else 0
     return Weights(weights.inputs, weights.outputs, found)

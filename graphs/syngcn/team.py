@@ -1,6 +1,5 @@
 """The processes that train one SynGCN together, and the team of one that is the usual case."""
 
-from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 Value = TypeVar("Value")
@@ -15,13 +14,6 @@ class Team:
     def leads(self) -> bool:
         return self.rank == 0
 
-    def announce(self, value: Value, speaker: int = 0) -> Value:
-        """The speaker's `value`, on every rank."""
+    def announce(self, value: Value) -> Value:
+        """Rank 0's `value`, on every rank."""
         return value
-
-    def in_turn(self, values: Iterable[Value]) -> Iterator[Value]:
-        """The values of rank 0, then those of rank 1 and so on, one at a time, on every rank."""
-        for speaker in range(self.size):
-            own = iter(values if speaker == self.rank else ())
-            while (value := self.announce(next(own, None), speaker)) is not None:
-                yield value

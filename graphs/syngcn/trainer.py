@@ -1,12 +1,12 @@
 """From encoded parses and start vectors to SynGCN's result."""
 
-import time
 from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
+from embedtool.compute.arrays import as_json
 from embedtool.compute.resources import check_memory
 from embedtool.compute.workers import thread_count, thread_pool
 from embedtool.graphs.syngcn.batches import Batcher
@@ -18,16 +18,20 @@ from embedtool.graphs.syngcn.team import Team
 from embedtool.graphs.syngcn.weights import Engine, Weights
 from embedtool.io.progress import check_loss, log
 from embedtool.runs.checkpoint import Checkpoint
-from embedtool.runs.folder import Trained
 from embedtool.settings.stages import SynGCNSettings
+from embedtool.vectors import Vectors
 
 _STRETCHES, _SPANS_OF_EACH = 100, 40  # for the mean gates. Single spans would make all the parses resident
 
 
-def _open_engine(scope: ExitStack, weights: Weights, types: int, settings: SynGCNSettings) -> Engine:
-    dim, copies = weights.inputs.shape[1], 3 * settings.layers + thread_count(settings.threads)
-    what = f"The weights of {types:,} edge types of {dim} dimensions"
+def check_size(dim: int, types: int, settings: SynGCNSettings) -> None:
+    copies = 3 * settings.layers + thread_count(settings.threads)
+    what = f"SynGCN's weights of {types:,} edge types of {dim} dimensions"
     check_memory(4 * copies * types * dim**2, what, "Use fewer dimensions, or --shared-weights.")
+
+
+def _open_engine(scope: ExitStack, weights: Weights, types: int, settings: SynGCNSettings) -> Engine:
+    check_size(weights.inputs.shape[1], types, settings)
     if settings.is_fused:
         from embedtool.graphs.syngcn.fused.engine import FusedEngine
 
@@ -56,7 +60,7 @@ def _mean_gates(batcher: Batcher, weights: Weights) -> list[dict[str, Any]]:
 
 
 def _train(
-    batcher: Batcher, start: Trained | None, team: Team, checkpoint: Checkpoint
+    batcher: Batcher, start: Vectors | None, team: Team, checkpoint: Checkpoint
 ) -> tuple[Weights, dict[str, Any]]:
     settings, vocabulary = batcher.settings, batcher.parses.vocabulary
     checkpoint.share = team.announce
@@ -67,22 +71,17 @@ def _train(
         del first
         pool = scope.enter_context(thread_pool(thread_count(settings.threads) if settings.is_fused else 1))
         epochs = Epochs(batcher, engine, pool, team)
-        epoch = 0 if start and "output" not in start.arrays else 1
+        epoch = 0 if start and "output" not in start.state else 1
         left = checkpoint.epochs(range(epoch, settings.epochs + 1), engine.state, epochs.history)
         for epoch in checkpoint.shown("SynGCN", left, settings.epochs + 1, vocabulary.tokens):
             epochs.run(epoch, checkpoint)
         return engine.weights(), epochs.history
 
 
-def help_fit_syngcn(parses: Parses, start: Trained | None, settings: SynGCNSettings, team: Team) -> None:
-    """What the other ranks do while rank 0 is in `fit_syngcn`."""
-    _train(Batcher(parses, settings), start, team, Checkpoint())
-
-
 def fit_syngcn(
-    parses: Parses, start: Trained | None, settings: SynGCNSettings, team: Team, checkpoint: Checkpoint
-) -> Trained:
-    started, batcher = time.perf_counter(), Batcher(parses, settings)
+    parses: Parses, start: Vectors | None, settings: SynGCNSettings, team: Team, checkpoint: Checkpoint
+) -> tuple[Vectors, dict[str, Any]]:
+    batcher = Batcher(parses, settings)
     weights, history = _train(batcher, start, team, checkpoint)
     check_loss(float(weights.inputs.sum(dtype=np.float64)), "SynGCN")
     if not history["trained_words"]:
@@ -90,13 +89,12 @@ def fit_syngcn(
     vectors = final_vectors(weights, parses.vocabulary, start, settings)
     record = {
         "tokens": parses.vocabulary.tokens,
-        "sentences": parses.sentences,
         "edges": int(parses.label_counts.sum()),
-        "skipped_sentences": parses.skipped,
         "ranks": team.size,
         **history,
-        "train_seconds": time.perf_counter() - started,
         "edge_types": batcher.type_names,
         "gates": _mean_gates(batcher, weights) if settings.gates else [],
     }
-    return Trained(vectors, record, {"output": weights.outputs, **weights.layers})
+    types = as_json(batcher.type_names)
+    vectors.state = {"output": weights.outputs.astype(np.float16), "edge_types": types, **weights.layers}
+    return vectors, record

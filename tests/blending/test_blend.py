@@ -107,13 +107,8 @@ def test_a_source_in_another_language_is_refused():
         embedtool.blend(random_vectors(["un", "deux", "trois"]), random_vectors(["one", "two", "three"]))
 
 
-def test_a_file_may_still_be_called_blend(cli):
-    random_vectors(["cat", "dog"]).save("blend")
-    assert "dog" in cli("similar cat --vectors blend").out
-
-
 def test_a_word_alone_is_the_mean_of_its_pieces(bert):
-    side = encoding.encode_words(bert, ["cat", "a_b", "x", "猫"], lambda: None, BlendSettings(), Checkpoint())
+    side = encoding.encode_words(bert, ["cat", "a_b", "x", "猫"], None, None, BlendSettings(), Checkpoint())
     encoder = encoding._Encoder(bert, "cpu")
     for row, text in enumerate(["cat", "a b", "x"]):
         with torch.no_grad():

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
-from helpers import CASES, toy_conllu, tree_conllu, write
+from helpers import CASES, numbered_parses, toy_conllu, tree_conllu, write
 
-from embedtool import EmbedtoolError, SynGCNSettings
-from embedtool.graphs.syngcn.parses import encode_parses
+from embedtool import EmbedtoolError
 from embedtool.io import files
 
 
 def read(path, **settings):
-    parses = encode_parses([path], {}, SynGCNSettings(keep_case=True, min_count=1, **settings))
-    return parses.sentences, [parses.vocabulary.words[row] for row in parses.words], parses.heads.tolist()
+    parses = numbered_parses(path, keep_case=True, min_count=1, **settings)
+    forms, heads = [parses.vocabulary.words[row] for row in parses.ids], parses.heads.tolist()
+    return heads.count(0), forms, heads
 
 
 def test_ranges_and_empty_nodes_are_not_words():

@@ -4,43 +4,38 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import CASES, toy_conllu, toy_text, write
+from helpers import CASES, numbered_words, toy_conllu, toy_text, write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embedtool import EmbedtoolError, Word2VecSettings
-from embedtool.corpus.encoder import Encoder
+from embedtool import EmbedtoolError
+from embedtool.corpus.blocks import BREAK
 from embedtool.corpus.interner import Interner
-from embedtool.corpus.tally import BREAK
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.io import files
-from embedtool.io.files import find_files
-from embedtool.pipeline.word2vec import encode_corpus
 
 
 def decoded(corpus):
     return [
         line.split()
-        for line in " ".join("\n" if i == BREAK else corpus.words[i] for i in corpus.ids).split("\n")
+        for line in " ".join("\n" if i == BREAK else corpus.vocabulary.words[i] for i in corpus.ids).split(
+            "\n"
+        )
         if line.split()
     ]
 
 
 def read(path, **settings):
-    return decoded(encode_corpus(find_files(path), Word2VecSettings(**{"min_count": 1, **settings}), None))
+    return decoded(numbered_words(path, **{"min_count": 1, **settings}))
 
 
 @given(st.text("ab É.'-+\n\t\xa0\u3000猫", max_size=60), st.booleans())
 def test_the_compiled_reader_equals_plain_python(text, tokenized):
     tokenizer = Tokenizer(tokenized=tokenized)
-    encoder = Encoder(tokenizer)
-    encoder.add_text(f"x {text}\n")
-    corpus, expected = (
-        encoder.finish(1, None, "text"),
-        list(filter(None, map(tokenizer.words, f"x {text}".split("\n")))),
-    )
+    corpus = numbered_words([f"x {text}\n"], min_count=1, tokenized=tokenized, lang="en")
+    expected = list(filter(None, map(tokenizer.words, f"x {text}".split("\n"))))
     assert decoded(corpus) == expected
-    assert dict(zip(corpus.words, corpus.counts, strict=True)) == Counter(
+    assert dict(zip(corpus.vocabulary.words, corpus.vocabulary.counts, strict=True)) == Counter(
         word for line in expected for word in line
     )
 
@@ -50,6 +45,7 @@ def test_block_boundaries_change_nothing(monkeypatch, lines):
     path = write("text", toy_text(40).replace("dog.\n", "dog.\n\n").replace("\n", "\r\n"))
     whole = read(path, lines=lines)
     monkeypatch.setattr(files, "BLOCK_CHARACTERS", 7)
+    monkeypatch.setattr("embedtool.corpus.reading.text._PASSAGE_BYTES", 1)
     assert read(path, lines=lines) == whole
 
 
@@ -88,16 +84,6 @@ def test_another_encoding_is_refused_until_it_is_named():
 def test_a_missing_json_field_lists_the_fields():
     with pytest.raises(EmbedtoolError, match=r"line 1.*--text-field.*'body'"):
         read(write("a.jsonl", '{"body": "x"}\n'))
-
-
-def test_wrapped_prose_gets_a_warning(caplog):
-    read(
-        write(
-            "text",
-            "It was late. The mill by the river\nstood still and nobody came to\nwork there any more.\n",
-        )
-    )
-    assert "--lines wrapped" in caplog.text
 
 
 @given(st.lists(st.lists(st.text("abé字", max_size=12))), st.integers(0, 3000))

@@ -1,19 +1,18 @@
 """What only a large corpus sets off, here with the thresholds lowered."""
 
+import shutil
 import tracemalloc
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import tree_conllu, write
+from helpers import numbered_parses, numbered_words, tree_conllu, write
 
-from embedtool import Run, SynGCNSettings, Word2VecSettings
-from embedtool.corpus import schedule, spool, tally
+from embedtool import Run
+from embedtool.corpus import blocks, schedule
 from embedtool.corpus.schedule import Schedule
-from embedtool.graphs.syngcn.parses import encode_parses
 from embedtool.io import files
-from embedtool.pipeline.word2vec import encode_corpus
 from embedtool.runs import checkpoint
 
 
@@ -25,19 +24,17 @@ def as_file(name, sentences):
 
 
 def encoded(name, path, max_vocab=None):
-    if name == "parses":
-        found = encode_parses([path], {}, SynGCNSettings(min_count=3, max_vocab=max_vocab))
-        return found.vocabulary, found.words
-    found = encode_corpus([path], Word2VecSettings(min_count=3, max_vocab=max_vocab), None)
-    return found, found.ids
+    number = numbered_parses if name == "parses" else numbered_words
+    found = number(path, min_count=3, max_vocab=max_vocab)
+    return found.vocabulary, found.ids
 
 
 @pytest.fixture
 def small_pages(monkeypatch):
-    monkeypatch.setattr("embedtool.corpus.sources._BLOCK_CHARACTERS", 1)
-    monkeypatch.setattr(tally, "PAGE_WORDS", 500)
+    monkeypatch.setattr("embedtool.corpus.reading.text._PASSAGE_BYTES", 1)
+    monkeypatch.setattr("embedtool.corpus.reading.boilerplate._LONGEST", 3000)
+    monkeypatch.setattr(blocks, "PAGE_WORDS", 500)
     monkeypatch.setattr(files, "BLOCK_CHARACTERS", 3000)
-    monkeypatch.setattr(spool, "_BLOCK", 1000)
 
 
 @pytest.mark.parametrize("max_vocab", [None, 100])
@@ -45,7 +42,7 @@ def small_pages(monkeypatch):
 def test_counts_stay_exact_when_the_words_go_to_disk(small_pages, name, max_vocab):
     sentences = [[f"é{n}" for n in row] for row in np.random.default_rng(0).zipf(1.1, (1500, 8))]
     counts = Counter(word for words in sentences for word in words)
-    assert len(counts) > 10 * tally.PAGE_WORDS
+    assert len(counts) > 10 * blocks.PAGE_WORDS
     expected = {word: count for word, count in counts.most_common(max_vocab) if count >= 3}
     vocabulary, ids = encoded(name, as_file(name, sentences), max_vocab)
     assert list(zip(vocabulary.words, vocabulary.counts, strict=True)) == list(expected.items())
@@ -98,6 +95,7 @@ def test_a_trainer_resumes_within_an_epoch(cli, text, parses, monkeypatch, comma
 
     monkeypatch.setattr(checkpoint, "_is_due", lambda *_: True)
     monkeypatch.setattr(Schedule, "jobs", interrupted)
+    shutil.rmtree("embedtool-run")
     cli(command, status=130)
     assert Path(f"embedtool-run/{stage}.checkpoint").exists()
     assert (cli(command).json["losses"], Run().vectors(stage).matrix.tobytes()) == unbroken

@@ -12,9 +12,8 @@ from helpers import CASES, write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embedtool import Run, Vectors, Word2VecSettings
-from embedtool.corpus.markup import without_markup
-from embedtool.corpus.sources import read_text
+from embedtool import Corpus, Run, Vectors
+from embedtool.corpus.prose.tags import without_markup
 
 PROSE = st.text("ab é,;\"'.", min_size=1, max_size=12).map(lambda text: f"x{text}x")
 
@@ -22,7 +21,9 @@ PROSE = st.text("ab é,;\"'.", min_size=1, max_size=12).map(lambda text: f"x{tex
 @pytest.fixture
 def counted(cli):
     def run(name, *flags):
-        assert " as " in cli("word2vec --min-count 1 --epochs 1 --sample 0", CASES / name, *flags).err
+        assert (
+            " as " in cli("word2vec --min-count 1 --epochs 1 --sample 0 --replace", CASES / name, *flags).err
+        )
         found = Run().vectors("word2vec")
         return dict(zip(found.words, found.counts, strict=True))
 
@@ -45,7 +46,9 @@ def test_any_text_comes_back_from_a_table_and_from_json(tmp_path_factory, texts,
         tmp_path_factory.mktemp("a") / f"a.{'json' if is_json else 'csv'}",
         lines if is_json else table.getvalue(),
     )
-    assert "".join(read_text([path], Word2VecSettings())).split() == " ".join([*texts, "x x"]).split()
+    assert [token for tokens in Corpus(path, tokenized=True, lang="en") for token in tokens] == " ".join(
+        [*texts, "x x"]
+    ).split()
 
 
 @pytest.mark.parametrize(

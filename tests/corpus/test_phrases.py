@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from embedtool import Run, Word2VecSettings, train_word2vec
+from embedtool.corpus.blocks import BREAK, DROPPED
 from embedtool.corpus.phrases import finding
 from embedtool.corpus.phrases.joining import JOINED_SHARE, count_phrases, join_spans, make_phrases
 from embedtool.corpus.phrases.terms import read_terms
 from embedtool.corpus.phrases.trees import merge_words
-from embedtool.corpus.tally import BREAK, DROPPED
 
 PLANTED = ["heart attack", "quality of life", "acute renal failure syndrome"]
 
@@ -85,6 +85,12 @@ def test_the_users_terms_are_joined(cli, text, name, content):
 @given(st.lists(st.from_regex(r"[a-zé]{1,4}(, | |-)[a-z0-9]{1,4}", fullmatch=True), min_size=1, unique=True))
 def test_a_list_of_terms_is_read_as_written(terms):
     assert read_terms(write("terms.txt", "\n".join(terms)), "utf-8") == terms
+
+
+@pytest.mark.parametrize("name", ["terms.txt", "terms.csv"])
+def test_stray_quotes_merge_no_lines(name):
+    path = write(name, 'fever\n"heart attack\nstroke\nfloppy 5"\n"wild cat"\n')
+    assert read_terms(path, "utf-8") == ["fever", "heart attack", "stroke", "floppy 5", "wild cat"]
 
 
 def test_build_joins_a_lexicons_terms_and_trains_them_at_every_stage(cli):

@@ -121,6 +121,7 @@ def test_other_json_is_refused_with_a_message(data):
         '"A cat, asleep",A dog,1.5\nIt rains,It pours,4\n',
         "\ufeffid;Score;Sentence 1;Sentence 2\r\n1;1,5;A cat, asleep;A dog\r\n2;4;It rains;It pours\r\n",
         "news\t2012\t0001\t1.500\tA cat, asleep\tA dog\nnews\t2012\t0002\t4.000\tIt rains\tIt pours\n",
+        "n\t2012test\t1\t1.5\tA cat, asleep\tA dog\tnote\nn\t2014\t2\t4\tIt rains\tIt pours\n",
         "sentence1\tsentence2\tlabel\tidx\nA cat, asleep\tA dog\t1.5\t0\nIt rains\tIt pours\t4\t1\n",
     ],
 )

@@ -6,7 +6,8 @@ from helpers import write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embedtool.io.tables import Row, content_lines, number, read_table, split_header
+from embedtool.io.rows import Row
+from embedtool.io.tables import content_lines, number, read_table, split_header
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,12 @@ def test_crossval_keeps_test_text_from_the_vectors_and_resumes(cli, monkeypatch)
     from embedtool.pipeline.tasks import crossval
 
     texts, real = [], crossval.train_word2vec
-    monkeypatch.setattr(crossval, "train_word2vec", lambda p, s: texts.append(p.read_text()) or real(p, s))
+
+    def train(corpus, **settings):
+        texts.append(str(corpus := list(corpus)))
+        return real(corpus, **settings)
+
+    monkeypatch.setattr(crossval, "train_word2vec", train)
     for fold in (1, 2):
         write_ecpe(f"folds/fold{fold}_train.txt", stories(30, fold))
         write_ecpe(f"folds/fold{fold}_test.txt", [([["secret", "glad"]], [(1, 1)])] * fold)

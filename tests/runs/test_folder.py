@@ -1,17 +1,16 @@
 import json
 
 import pytest
-from helpers import random_vectors, snapshot, write
+from helpers import snapshot, write
 
 from embedtool import EmbedtoolError, Run
-from embedtool.runs import folder as run_module
-from embedtool.runs.folder import Trained, locked, save_stage
+from embedtool.runs import draft
 
 
 def test_the_manifest_records_how_a_stage_was_made(trained):
     manifest = json.loads((trained / "manifest.json").read_text())
     record = manifest["stages"]["syngcn"]
-    assert manifest["format_version"] == 2
+    assert manifest["format_version"] == 3
     assert (record["settings"]["epochs"], record["seed"], len(record["losses"])) == (2, 1, 2)
     assert record["start"]["file"] == manifest["stages"]["word2vec"]["file"]
     assert len(record["inputs"][0]["sha256"]) == 64
@@ -27,21 +26,21 @@ def test_redoing_a_stage_says_so_and_makes_later_ones_stale(cli, trained):
     assert "syngcn stage is stale" in cli("similar cat").err
 
 
-def test_a_write_that_fails_leaves_the_old_stage(monkeypatch):
-    run = Run("run")
-    save_stage(run, "word2vec", Trained(random_vectors(["old"])))
+def test_a_write_that_fails_leaves_the_old_stage(cli, text, monkeypatch):
+    cli("word2vec toy.txt -C 4")
 
-    def fail(*arguments):
-        raise OSError(28, "No space left on device")
+    def fail(path, value, write=draft.write_json):
+        if path.name == "manifest.json":
+            raise OSError(28, "No space left on device")
+        write(path, value)
 
-    monkeypatch.setattr(run_module, "write_json", fail)
-    with pytest.raises(OSError, match="No space"):
-        save_stage(run, "word2vec", Trained(random_vectors(["new"])))
-    assert run.vectors("word2vec").words == ["old"]
+    monkeypatch.setattr(draft, "write_json", fail)
+    assert "No space" in cli("word2vec toy.txt -C 8", status=1).err
+    assert Run().vectors("word2vec").dim == 4
 
 
 def test_a_second_writer_is_refused(cli, text):
-    with locked(Run("run")):
+    with draft.drafted("run"):
         assert "Another command is writing" in cli("word2vec toy.txt --run run", status=1).err
 
 
@@ -53,7 +52,9 @@ def test_a_manifest_that_we_cannot_read_is_left_alone(cli, text, manifest, messa
     assert snapshot("run") == before
 
 
-def test_a_damaged_stage_names_the_remedy(trained):
+def test_a_damaged_stage_names_the_remedy_which_works(cli, trained):
     next(trained.glob("syngcn-*")).write_bytes(b"cut")
     with pytest.raises(EmbedtoolError, match="embedtool syngcn"):
         Run(trained).vectors("syngcn")
+    cli("syngcn --parses toy.conllu --sample 0 --epochs 2")
+    assert "cat" in Run(trained).vectors("syngcn")

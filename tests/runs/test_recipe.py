@@ -7,9 +7,11 @@ import pytest
 from helpers import toy_text, write
 
 from embedtool import ParseSettings, SemGCNSettings
+from embedtool.corpus.reading.text import Text
 from embedtool.graphs.parsing import plan
+from embedtool.pipeline.tasks.harness import remembered
 from embedtool.runs import checkpoint
-from embedtool.runs.recipe import recipe, remembered
+from embedtool.runs.recipe import recipe
 
 
 @pytest.fixture
@@ -55,11 +57,11 @@ def test_an_upgrade_outdates_a_checkpoint_and_a_finished_run(monkeypatch, upgrad
 
 @pytest.mark.parametrize(("parser", "kept"), [("fast", 0), ("stanza", 1), ("spacy", 1)])
 def test_an_upgrade_keeps_the_trees_of_other_parsers(monkeypatch, text, upgrade, parser, kept):
-    job = [text], Path("out"), ParseSettings(parser=parser)
+    job = Text(text, ParseSettings()), Path("out"), ParseSettings(parser=parser), True
     job[1].mkdir()
-    record = plan.plan(*job)[0] | {"done": [{"bytes": 5}]}
+    record = plan.plan(*job) | {"done": [{"bytes": 5}]}
     monkeypatch.setattr(plan, "read_record", lambda folder: record)
     write("out/part-000000.conllu", "trees")
-    assert len(plan.plan(*job)[0]["done"]) == 1
+    assert len(plan.plan(*job)["done"]) == 1
     upgrade()
-    assert len(plan.plan(*job)[0]["done"]) == kept
+    assert len(plan.plan(*job)["done"]) == kept

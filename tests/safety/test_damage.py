@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import CASES, STORED, write
+from helpers import CASES, STORED, numbered_parses, numbered_words, write
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from stories import ecpe_text, stories
@@ -14,9 +14,7 @@ from stories import ecpe_text, stories
 import embedtool
 from embedtool import EmbedtoolError, TagFileSettings
 from embedtool.graphs.lexicons.reader import read_lexicon
-from embedtool.graphs.syngcn.parses import encode_parses
 from embedtool.pairs.data import read_sentiment_words
-from embedtool.pipeline.word2vec import encode_corpus
 
 VECTORS = embedtool.Vectors.load(CASES / "benchmarks/_vectors.vec")
 JUNK = [
@@ -44,16 +42,14 @@ def damaged(content, edits):
 
 
 def corpus(path):
-    encoded = encode_corpus([path], embedtool.Word2VecSettings(min_count=1), None)
-    assert -1 <= encoded.ids.min() <= encoded.ids.max() < len(encoded.words)
+    encoded = numbered_words(path, min_count=1)
+    assert -1 <= encoded.ids.min() <= encoded.ids.max() < len(encoded.vocabulary.words)
 
 
 def parses(path):
     """Kernels index with these numbers unchecked."""
-    found = encode_parses(
-        [path], {}, embedtool.SynGCNSettings(min_count=1, skip_bad_sentences=path.stat().st_size % 2 == 0)
-    )
-    assert all(row < len(found.vocabulary.words) for row in found.words)
+    found = numbered_parses(path, min_count=1, skip_bad_sentences=path.stat().st_size % 2 == 0)
+    assert all(row < len(found.vocabulary.words) for row in found.ids)
     assert all(0 <= label < len(found.label_names) for label in found.labels)
     for start, end in found.spans:
         assert all(start <= place + found.heads[place] < end for place in range(start, end))

@@ -45,6 +45,14 @@ def test_a_limit_is_refused_with_its_cause(child, command):
     assert REFUSALS[command] in outcome.stderr.splitlines()[-1]
 
 
+@pytest.mark.parametrize("opening", ["<script>", "<style a=b> ", "<!--", "<! "])
+def test_a_line_of_unclosed_tags_is_read(child, opening):
+    """In quadratic time, each would outlast the child's three minutes."""
+    write("page", f"{opening * 500_000}\n{'the cat sat ' * 5}")
+    assert child("word2vec page -C 4 --epochs 1", memory=CAP).returncode == 0
+    assert "cat" in Run().vectors("word2vec")
+
+
 @pytest.mark.parametrize("command", ["word2vec text", "syngcn --parses trees --init random"])
 def test_a_token_too_long_for_a_word_is_counted_and_gets_no_vector(child, command):
     tokens = ["a" * 1000, "b" * 1001, "c" * 3_000_000]

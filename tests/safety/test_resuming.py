@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 from signal import SIGINT, SIGKILL
 
@@ -10,6 +11,7 @@ from helpers import random_vectors, snapshot, toy_text, write
 from stories import stories, write_ecpe
 
 from embedtool import Run, Word2VecSettings
+from embedtool.io.files import writing
 from embedtool.runs import checkpoint
 from embedtool.runs.checkpoint import ArrayState, Checkpoint
 
@@ -43,6 +45,7 @@ def test_a_stopped_trainer_resumes_and_ends_as_an_unbroken_one(cli, child, text,
     write_ecpe("stories.txt", stories(40))
     command += " --epochs 4 --threads 1 --json"
     unbroken = result(command, cli(command).json)
+    shutil.rmtree("embedtool-run", ignore_errors=True)
     before = snapshot(".")
     assert child(command, signal=signal, saves=2).returncode == (130 if signal == SIGINT else -9)
     assert before.items() < snapshot(".").items()
@@ -92,10 +95,14 @@ def test_a_full_disk_leaves_earlier_results_whole(child, trained):
 
 
 def test_what_a_killed_writer_left_is_removed(cli, text):
-    for name in (".word2vec-0123456789ab.safetensors.00.partial", ".word2vec.checkpoint.00.partial"):
-        write(f"embedtool-run/{name}", "cut")
+    for name in ("embedtool-run/.word2vec-0123456789ab.npz", "embedtool-run/.syngcn.checkpoint", ".out.vec"):
+        write(f"{name}.0123456789ab.partial", "cut")
     cli("word2vec toy.txt -C 8")
+    with writing(Path("alive.txt")) as file:
+        cli("export -o other.vec")
+        file.write(b"whole")
     assert not list(Path().rglob("*.partial"))
+    assert Path("alive.txt").read_text() == "whole"
 
 
 def test_a_checkpoint_of_a_cpu_that_pads_rows_otherwise_starts_afresh(monkeypatch):

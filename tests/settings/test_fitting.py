@@ -25,7 +25,7 @@ def test_the_choice_is_said_and_recorded_and_training_takes_one_line(cli, text):
     assert "Chose --epochs 20 and --sample 0.004" in shown.err
     assert (shown.json["settings"]["epochs"], shown.json["settings"]["sample"]) == (20, 0.004)
     assert len(shown.json["losses"]) == 20
-    assert len(shown.err.splitlines()) == 3
+    assert len(shown.err.splitlines()) == 4
 
 
 def test_build_obeys_a_value_that_is_also_the_default(cli, parses):

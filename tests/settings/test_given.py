@@ -9,7 +9,6 @@ from helpers import random_vectors, toy_text, write
 from stories import stories, write_ecpe
 
 from embedtool import Run, SynGCNSettings, Word2VecSettings, train_word2vec
-from embedtool.runs.folder import read_note
 from embedtool.settings.options import given, with_defaults
 
 WORD2VEC = "word2vec toy.txt -C 4 --epochs 1"
@@ -76,7 +75,7 @@ def test_bare_parses_heeds_a_flag_that_has_its_default_value(cli):
     cli("syngcn --parses --epochs 1 --shard-size 500")
     assert "up to date" in cli("syngcn --parses --epochs 1 --lang en").err
     cli("syngcn --parses --epochs 1 --shard-size 250000")
-    assert read_note(Run(), "parses")["shards"] == 1
+    assert Run().manifest["corpora"]["trees"]["parse"]["shards"] == 1
 
     cli("parse text --shard-size 500")
     assert "--shard-size has no effect" in cli("syngcn --parses --epochs 1 --shard-size 250000").err

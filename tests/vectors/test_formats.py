@@ -1,5 +1,6 @@
 import contextlib
 import gzip
+import re
 import tempfile
 from pathlib import Path
 
@@ -100,12 +101,30 @@ def test_the_tagger_format_has_no_header_and_single_spaces():
 
 
 def test_a_refused_export_names_the_key_and_keeps_the_old_file():
-    vectors, path = random_vectors(["new york", "paris"]), write("v.txt", "old")
-    with pytest.raises(EmbedtoolError, match="'new york'"):
+    vectors, path = random_vectors(["", "paris"]), write("v.txt", "old")
+    with pytest.raises(EmbedtoolError, match="the key ''"):
         vectors.save(path, "tagger")
     assert path.read_text() == "old"
     vectors.save(path, "tagger", skip_unwritable=True)
     assert Vectors.load(path).words == ["paris"]
+
+
+@pytest.mark.parametrize("command", ["export v.npz", "semgcn v.npz --method retrofit"])
+@pytest.mark.parametrize("name", ["out.vec", "out.bin"])
+def test_gensim_reads_a_key_with_a_space_whoever_writes_it(cli, command, name):
+    random_vectors(["new york", "car", "auto", "new_york", "12\xa0500"]).save("v.npz")
+    assert "1 keys are left out" in cli(f"{command} -o {name}").err
+    loaded = KeyedVectors.load_word2vec_format(name, binary=name.endswith("bin"))
+    assert loaded.index_to_key == ["new_york", "car", "auto", "12_500"]
+    assert loaded.cosine_similarities(Vectors.load("v.npz")["new york"], loaded[["new_york"]]) > 0.999
+
+
+def test_the_projectors_words_are_no_formulas_and_come_back():
+    vectors = random_vectors(["=1+1", "@home", "+x", "-y", '"=2"', "'=3", "'s", "a=b"])
+    vectors.save("v.tsv")
+    cells = Path("v.metadata.tsv").read_text().splitlines()
+    assert cells == [*(f"'{word}" for word in vectors.words[:6]), "'s", "a=b"]
+    assert content(Vectors.load("v.tsv")) == content(vectors)
 
 
 @given(
@@ -121,7 +140,10 @@ def test_any_keys_come_back_or_are_refused(words, dim, format):
         except EmbedtoolError:
             assert not list(Path(folder).iterdir())
         else:
-            assert content(Vectors.load(Path(folder, "v"))) == content(vectors)
+            expected = {}
+            for word, row in content(vectors).items():
+                expected.setdefault(word if format in ("npz", "projector") else re.sub(r"\s", "_", word), row)
+            assert content(Vectors.load(Path(folder, "v"))) == expected
 
 
 @given(st.sampled_from(READABLE), st.integers(0, 400), st.binary(max_size=3), st.booleans())

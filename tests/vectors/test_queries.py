@@ -97,8 +97,6 @@ def test_large_files_are_mapped_with_all_that_they_hold(cli, text, monkeypatch):
     cli("word2vec toy.txt --subwords -C 16 --epochs 1 -o v.npz")
     read = Run().vectors("word2vec")
     monkeypatch.setattr(archive, "MAPPED_FROM", 0)
-    monkeypatch.setattr(archive, "_WORDS_AT_ONCE", 7)
-    monkeypatch.setattr("embedtool.runs.folder.MAPPED_FROM", 0)
     for open_it in (lambda: Run().vectors("word2vec"), lambda: Vectors.load("v.npz")):
         found = open_it()
         assert isinstance(found.matrix.base, np.memmap)

@@ -1,5 +1,6 @@
 import json
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -13,7 +14,6 @@ from sklearn.pipeline import make_pipeline
 from embedtool import EmbedtoolError, Run, TextEmbedder, Vectors
 from embedtool.compute.arrays import unit_rows
 from embedtool.corpus.tokenizer import Tokenizer, is_word
-from embedtool.vectors.notes import Notes
 from embedtool.vectors.texts import embedder
 
 KEYS = [
@@ -33,7 +33,7 @@ KEYS = [
     "immunoglobulins",
 ]
 VECTORS = Vectors([*KEYS, "the_cat"], random_vectors([*KEYS, "the_cat"]).matrix, np.arange(15, 0, -1) ** 4)
-VECTORS._notes = Notes(Tokenizer())
+VECTORS.tokenizer = Tokenizer()
 PIECES = [
     *(key for key in KEYS if "'" not in key),
     "don't",
@@ -56,7 +56,7 @@ def plainly(text):
         tokens += [token] if is_whole else Tokenizer(compounds=False).words(token)
     keys = f" {'  '.join(tokens)} ".replace(" the  cat ", " the_cat ").split()
     rows = np.array([VECTORS.index[key] for key in keys if key in VECTORS], int)
-    return unit_rows(VECTORS._embedder.weighted(rows).sum(axis=0))
+    return unit_rows(VECTORS.embedder.weighted(rows).sum(axis=0))
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), max_size=5))
@@ -95,6 +95,31 @@ def test_an_unseen_word_counts_by_its_subwords(cli, text, monkeypatch):
     misspelt, drink, animal, _ = vectors.embed(["cofee", "coffee", "wolf", "truk"])
     assert misspelt @ drink > misspelt @ animal + 0.2
     np.testing.assert_allclose(vectors.embed(["wolv", "cofee"])[1], misspelt, atol=1e-6)
+
+
+def test_a_huge_token_is_left_out_before_its_subwords_are_sought(cli, text):
+    cli("word2vec toy.txt --subwords --sample 0 -C 32")
+    vectors = Run().vectors("word2vec")
+    alone = vectors.embed(["cofee"])[0]
+    blobs = ["QUJD" * 125_000, "é1" * 100_000, "ab-" * 100_000 + "c"]
+    tracemalloc.start()
+    found = vectors.embed([f"cofee {blob}" for blob in blobs])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100_000_000
+    np.testing.assert_allclose(found, [alone] * 3, atol=1e-6)
+
+
+def test_a_key_that_the_tokeniser_cuts_is_found_however_it_is_typed():
+    vectors = random_vectors(["10-20", "10", "20", "'s", "s"])
+    np.testing.assert_allclose(vectors.embed(["(10\u201320)", "’s"]), vectors.embed(["10-20", "'s"]))
+
+
+def test_other_capitals_find_the_key_in_lower_case_or_else_the_first():
+    vectors = random_vectors(["US", "us", "Paris", "PARIS", "based"])
+    found = vectors.embed(["Us", "paris", "US-Based"])
+    np.testing.assert_allclose(found, vectors.embed(["us", "Paris", "US based"]))
+    assert not np.allclose(*vectors.embed(["US", "us"]))
 
 
 def test_the_command_keeps_a_row_for_each_line_or_record(cli):

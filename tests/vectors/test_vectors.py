@@ -24,6 +24,15 @@ def test_gensim_round_trip_keeps_counts():
 def test_a_zero_vector_has_cosine_zero():
     vectors = Vectors(["zero", "one"], [[0, 0], [1, 0]])
     assert vectors.nearest("one") == [("zero", 0.0)]
+    assert vectors.nearest("zero") == vectors.nearest([0, 0]) == vectors.nearest("one", negative="one") == []
+
+
+def test_a_row_of_zeros_has_no_neighbours(cli):
+    random_vectors(WORDS, 4).save("v.npz")
+    np.save("rows.npy", [[0, 0, 0, 0], [1, 0, 0, 0]])
+    result = cli("similar --vectors v.npz --from rows.npy --json")
+    assert [len(found["v.npz"]) for found in result.json["neighbours"].values()] == [0, 10]
+    assert "row 0 is all zeros" in result.err
 
 
 def test_an_unknown_word_is_named():

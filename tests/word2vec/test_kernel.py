@@ -11,7 +11,7 @@ import pytest
 
 from embedtool.compute.sampling import NegativeSource, draw, keep_thresholds, negative_tables
 from embedtool.compute.simd import aligned_rows, without_padding
-from embedtool.corpus.tally import BREAK
+from embedtool.corpus.blocks import BREAK
 from embedtool.settings.stages import Word2VecSettings
 from embedtool.vectors.subwords import ngrams_of
 from embedtool.word2vec import cbow, skipgram

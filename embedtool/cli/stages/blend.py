@@ -1,9 +1,7 @@
 """Join the vectors with those of a pretrained file or encoder."""
 
-from functools import partial
-
 import embedtool
-from embedtool.cli.calls import Arguments, Shown, call, run_stage
+from embedtool.cli.calls import Arguments, Shown, run_stage
 from embedtool.cli.flags import Parser, add_settings, add_stage_output, add_vectors
 from embedtool.settings.stages import BlendSettings
 
@@ -18,7 +16,4 @@ def configure(parser: Parser) -> None:
 
 
 def run(arguments: Arguments) -> Shown:
-    from embedtool.pipeline.stages import source_files
-
-    train = partial(call, embedtool.blend, arguments, BlendSettings)
-    return run_stage("blend", arguments, train, [arguments.source, source_files(arguments.vectors)])
+    return run_stage("blend", arguments, embedtool.blend, BlendSettings, arguments.source)

@@ -1,9 +1,7 @@
 """Refine vectors over WordNet, and your own ontologies and lexicons."""
 
-from functools import partial
-
 import embedtool
-from embedtool.cli.calls import Arguments, Shown, call, run_stage, settings_from
+from embedtool.cli.calls import Arguments, Shown, run_stage
 from embedtool.cli.flags import Parser, add_preset, add_settings, add_stage_output, add_vectors
 from embedtool.settings.stages import SemGCNSettings
 
@@ -16,9 +14,4 @@ def configure(parser: Parser) -> None:
 
 
 def run(arguments: Arguments) -> Shown:
-    from embedtool.pipeline.semgcn import graph_files
-    from embedtool.pipeline.stages import source_files
-
-    settings = settings_from(SemGCNSettings, arguments)
-    train = partial(call, embedtool.train_semgcn, arguments, settings=settings)
-    return run_stage("semgcn", arguments, train, [source_files(arguments.vectors), graph_files(settings)])
+    return run_stage("semgcn", arguments, embedtool.train_semgcn, SemGCNSettings)

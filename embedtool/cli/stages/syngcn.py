@@ -2,7 +2,6 @@
 
 import argparse
 import signal
-from functools import partial
 from typing import NoReturn
 
 import embedtool
@@ -45,18 +44,11 @@ def run(arguments: Arguments) -> Shown:
 
 def _run(arguments: Arguments, leads: bool) -> Shown:
     parsing = settings_from(ParseSettings, arguments)
-    train = partial(call, embedtool.train_syngcn, arguments, SynGCNSettings, parsing=parsing)
     if not leads:
-        train()
+        call(embedtool.train_syngcn, arguments, SynGCNSettings, parsing=parsing)
         return None, ""
-    from embedtool.graphs.parsing.folder import find_parses
-    from embedtool.pipeline.parsing import parser_files, run_corpus
-    from embedtool.pipeline.stages import source_files
-
-    parses = find_parses(arguments.parses) if arguments.parses else run_corpus(arguments.run)
-    return run_stage(
-        "syngcn", arguments, train, [parses, source_files(arguments.init), parser_files(parsing)]
-    )
+    inputs = arguments.parses, parsing.treebank, parsing.model
+    return run_stage("syngcn", arguments, embedtool.train_syngcn, SynGCNSettings, inputs, parsing=parsing)
 
 
 def _stopped(*_: object) -> NoReturn:

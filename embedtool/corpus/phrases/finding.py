@@ -11,8 +11,8 @@ import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import kernel
+from embedtool.corpus.blocks import BREAK
 from embedtool.corpus.languages import language_of
-from embedtool.corpus.tally import BREAK
 from embedtool.corpus.tokenizer import is_word
 
 _OTHER, _LINK, _NUMBER, _CONTENT = range(4)  # a small number may end a phrase, as in `type 2`

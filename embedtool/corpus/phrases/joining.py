@@ -12,7 +12,7 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.sampling import random_bits
-from embedtool.corpus.tally import DROPPED
+from embedtool.corpus.blocks import DROPPED
 
 JOINED_SHARE = 2 / 3
 _THRESHOLD = int(JOINED_SHARE * 2**32)

@@ -1,7 +1,7 @@
 """Terms as people list them, and as runs of a vocabulary's words."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,11 +18,11 @@ def joinable(terms: Iterable[str]) -> list[str]:
     return [term for term in terms if not term.isalnum() and _JOINT.search(plain(term))]
 
 
-def spellings(term: str, tokenizer: Tokenizer, rows: Mapping[str, int]) -> set[tuple[int, ...]]:
-    """The runs of two or more `rows` that spell a term or a key. Another parser may cut its compounds."""
+def spellings(term: str, tokenizer: Tokenizer) -> set[tuple[str, ...]]:
+    """The runs of two or more words that spell a term or a key. Another parser may cut its compounds."""
     text, whole = term.replace("_", " "), replace(tokenizer, tokenized=False)
     ways = [tokenizer.words(text), whole.tokens(text), replace(whole, compounds=False).tokens(text)]
-    return {tuple(rows[word] for word in way) for way in ways if len(way) > 1 and rows.keys() >= set(way)}
+    return {tuple(way) for way in ways if len(way) > 1}
 
 
 def read_terms(path: Path, encoding: str) -> list[str]:
@@ -30,5 +30,7 @@ def read_terms(path: Path, encoding: str) -> list[str]:
     lines = tables.content_lines(path, encoding)
     separators = "\t;," if format_suffix(path) == ".csv" else "\t"
     separator = max(separators, key=lambda sign: sum(sign in line for _, line in lines))
-    cells = (cell for row in tables.split_at(path, lines, separator) for cell in row.cells)
-    return list(dict.fromkeys(filter(None, cells)))
+    if 2 * sum(separator in line for _, line in lines) < len(lines):  # a list, so no cell spans lines
+        lines = [(number, part) for number, line in lines for part in line.split("\n")]
+    cells = (cell for row in tables.split_at(lines, separator) for cell in row.cells)
+    return list(dict.fromkeys(filter(None, (cell.strip('"') for cell in cells))))

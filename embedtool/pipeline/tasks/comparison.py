@@ -1,42 +1,46 @@
-"""Comparing taggers."""
+"""Comparing taggers: by their settings, or as a downstream task."""
 
-import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from embedtool.annotations.document import likely_unit
 from embedtool.annotations.labelled import Labelled, read_labelled
 from embedtool.annotations.labels import PLAIN
-from embedtool.annotations.scoring import all_scores
-from embedtool.errors import EmbedtoolError
+from embedtool.annotations.scoring import all_scores, document_counts
+from embedtool.eval.downstream.outcomes import Task, ratio
 from embedtool.io.files import PathLike, Paths, write_json, writing
 from embedtool.io.progress import log
-from embedtool.neural.contextual import ContextualEncoder
+from embedtool.neural.contextual import ContextualEncoder, encoder_revision
 from embedtool.neural.devices import torch_device, torch_scope
-from embedtool.pipeline.stages import RunLike, Sources, as_run, named_sources, source_files
-from embedtool.pipeline.tasks.models import idle_with, input_vectors, results_folder
+from embedtool.pipeline.sources import RunLike, Sources, as_run, named_sources, source_files
+from embedtool.pipeline.tasks.harness import over_seeds, results_folder, seeds_from
+from embedtool.pipeline.tasks.models import idle_with, input_vectors
 from embedtool.runs.checkpoint import Checkpoint
-from embedtool.runs.recipe import digest, remembered
-from embedtool.settings.options import warn_unused
-from embedtool.settings.tasks import NO_VECTORS, RANDOM, TaggerSettings
+from embedtool.runs.recipe import digest
+from embedtool.settings.options import given, warn_unused, with_defaults
+from embedtool.settings.tasks import NO_VECTORS, RANDOM, DownstreamSettings, TaggerSettings
 from embedtool.tagger.render import plot_comparison
 from embedtool.tagger.training import check_tags, fit_tagger, read_training_data
-from embedtool.tagger.trials import Candidate, headline, plan, summarise
+from embedtool.tagger.trials import headline, plan, summarise
 from embedtool.vectors import Vectors
 
+_FOR_SENTENCES = {"position": False, "sentences": False, "repeats": False, "adversarial": 0.0}
+_TAGGED_TOKENS, _EPOCHS = 1_200_000, (4, 30)  # in all epochs on sentences, within these bounds
 
-def _run(
-    data: list[Labelled], vectors: Vectors | str, settings: TaggerSettings, encoder: ContextualEncoder | None
-) -> dict[str, Any]:
-    train, dev, *tests = data
-    tagger = fit_tagger(train, dev, vectors, settings, encoder, Checkpoint())
-    scores = {"dev": tagger.record["dev"]}
-    with torch_scope(settings.seed, settings.threads):
-        for test in tests:
-            scores["test"] = all_scores(test.documents, tagger._tagged(test.documents))
-    headlines = {part: headline(found, train.scheme != PLAIN) for part, found in scores.items()}
-    return {**tagger.record, **headlines, "settings": asdict(settings)}
+
+def _read(train: Paths, dev: Paths | None, test: Paths | None, settings: TaggerSettings) -> list[Labelled]:
+    data = list(read_training_data(train, dev, settings))
+    if test:
+        data.append(read_labelled(test, settings))
+        check_tags(data[0], data[-1])
+    return data
+
+
+def _content(data: list[Labelled]) -> object:
+    return [[(each.text, each.tags) for each in part.documents] for part in data]
 
 
 def compare_taggers(
@@ -57,38 +61,47 @@ def compare_taggers(
     `search` is a number of random draws of hidden size, dropout and batch size. The folder `output` gets
     summary.json, which is also returned, and plot.png. A second call trains only what is missing.
     """
-    if seeds < 1 or search < 0:
-        raise EmbedtoolError(f"--seeds must be at least 1 and --search at least 0, not {seeds} and {search}.")
     settings, folder = settings or TaggerSettings(), Path(output)
+    numbers = seeds_from(settings.seed, seeds)
     sources = named_sources(vectors, as_run(run))
     candidates = plan(list(sources), settings, vary or {}, search)
-    data = list(read_training_data(train, dev, settings))
-    if test:
-        data.append(read_labelled(test, settings))
-        check_tags(data[0], data[-1])
+    data = _read(train, dev, test, settings)
     tables = {
         name: input_vectors(source, run, settings, (RANDOM, NO_VECTORS)) for name, source in sources.items()
     }
     warn_unused(*(trial for each in candidates for trial in each.trials), when=idle_with(tables.values()))
-    numbers = list(range(settings.seed, settings.seed + seeds))
-    texts = digest([[(each.text, each.tags) for each in part.documents] for part in data])
-    device = torch_device(settings.device)
-    encoder = functools.cache(lambda name: name and ContextualEncoder(name, device, remember=True))
+    texts, device = digest(_content(data)), torch_device(settings.device)
+    encoder = cache(lambda name: name and ContextualEncoder(name, device, remember=True))
 
-    def result(row: Candidate, trial: TaggerSettings) -> dict[str, Any]:
-        def work() -> dict[str, Any]:
-            return _run(data, tables[row.vectors], trial, encoder(trial.contextual)) | {
-                "vectors": row.vectors
-            }
+    def revision(trial: TaggerSettings) -> str | None:
+        return trial.contextual and encoder_revision(trial.contextual, "--contextual")
 
-        return remembered(folder, f"{row.name}, seed {trial.seed}", work, trial, texts, tables[row.vectors])
+    def work(source: str, trial: TaggerSettings) -> dict[str, Any]:
+        tagger = fit_tagger(data[0], data[1], tables[source], trial, encoder(trial.contextual), Checkpoint())
+        scores = {"dev": tagger.record["dev"]}
+        if test:
+            with torch_scope(trial.seed, trial.threads):
+                scores["test"] = all_scores(data[2].documents, tagger._tagged(data[2].documents))
+        headlines = {part: headline(found, data[0].scheme != PLAIN) for part, found in scores.items()}
+        return {**tagger.record, **headlines, "settings": asdict(trial), "vectors": source}
 
-    with results_folder(
-        folder, ".compare.lock", ["summary.json", "plot.png"], train, dev, test, source_files(sources)
-    ):
+    inputs = train, dev, test, source_files(sources)
+    with results_folder(folder, ".compare.lock", ["summary.json", "plot.png"], inputs, run=run):
         results = {
-            row.name: [[result(row, replace(trial, seed=seed)) for seed in numbers] for trial in row.trials]
-            for row in candidates
+            name: [
+                over_seeds(
+                    folder,
+                    name,
+                    partial(work, source),
+                    trial,
+                    numbers,
+                    texts,
+                    tables[source],
+                    revision(trial),
+                )
+                for trial in trials
+            ]
+            for name, source, trials in candidates
         }
         summary = {"seeds": numbers, **summarise(results)}
         write_json(folder / "summary.json", summary)
@@ -96,3 +109,23 @@ def compare_taggers(
             plot_comparison(summary, file)
     log.info(f"Wrote summary.json and plot.png in {folder}.")
     return summary
+
+
+def tagging_task(train: Paths, dev: Paths | None, test: Paths, settings: DownstreamSettings) -> Task:
+    shared = {each.name for each in fields(TaggerSettings)}
+    tagging = TaggerSettings(**{name: value for name, value in given(settings).items() if name in shared})
+    trained, held, tested = data = _read(train, dev, test, tagging)
+    tagging = with_defaults(tagging, excerpts=False, patience=settings.patience)
+    if likely_unit(trained.documents) == "sentence":
+        epochs = round(_TAGGED_TOKENS / sum(len(each.offsets) for each in trained.documents))
+        tagging = with_defaults(tagging, **_FOR_SENTENCES, epochs=min(max(epochs, _EPOCHS[0]), _EPOCHS[1]))
+
+    def run(vectors: Vectors | str, trial: DownstreamSettings) -> dict[str, Any]:
+        own = replace(tagging, seed=trial.seed)
+        tagger = fit_tagger(trained, held, vectors, own, None, Checkpoint(), by_headline=True)
+        with torch_scope(own.seed, own.threads):
+            units = list(map(document_counts, tested.documents, tagger._tagged(tested.documents)))
+        return {**{key: value for key, value in tagger.record.items() if key != "dev"}, "units": units}
+
+    measures = {**({} if trained.scheme == PLAIN else {"span F1": ratio(2, 3)}), "accuracy": ratio(0, 1)}
+    return Task(measures, "sequences", run, [_content(data), tagging])

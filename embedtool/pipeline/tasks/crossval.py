@@ -3,7 +3,6 @@
 import random
 import re
 import statistics
-import tempfile
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -11,18 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import PathLike, Paths, find_files, write_json, write_text
+from embedtool.io.files import PathLike, Paths, find_files, write_json
 from embedtool.io.progress import log
 from embedtool.neural.devices import torch_scope
 from embedtool.pairs.data import PairData, read_pair_data, read_sentiment_words
 from embedtool.pairs.training import fit_ranker, scores_on
-from embedtool.pipeline.stages import RunLike, Source, source_files
-from embedtool.pipeline.tasks.models import idle_with, input_vectors, results_folder
-from embedtool.pipeline.word2vec import train_word2vec
+from embedtool.pipeline.sources import RunLike, Source, source_files
+from embedtool.pipeline.tasks.harness import remembered, results_folder
+from embedtool.pipeline.tasks.models import idle_with, input_vectors
+from embedtool.pipeline.training import train_word2vec
 from embedtool.runs.checkpoint import Checkpoint
-from embedtool.runs.recipe import digest, remembered
+from embedtool.runs.recipe import digest
 from embedtool.settings.options import warn_unused
-from embedtool.settings.stages import Word2VecSettings
 from embedtool.settings.tasks import EXTRACTION, RANDOM, PairSettings
 from embedtool.vectors import Vectors
 
@@ -56,11 +55,8 @@ def _folds(data: Paths, count: int, settings: PairSettings) -> dict[int, tuple[P
 
 
 def _own_vectors(train: PairData, settings: PairSettings) -> Vectors:
-    with tempfile.TemporaryDirectory() as folder:
-        text = Path(folder, "training-text.txt")
-        write_text(text, "".join(" ".join(tokens) + "\n" for tokens in train.texts()))
-        shared: dict[str, Any] = {name: getattr(settings, name) for name in ("dim", "seed", "threads")}
-        return train_word2vec(text, Word2VecSettings(tokenized=True, **shared, **_SMALL_CORPUS))
+    shared: dict[str, Any] = {name: getattr(settings, name) for name in ("dim", "seed", "threads")}
+    return train_word2vec(train.texts(), keep_case=False, **shared, **_SMALL_CORPUS)
 
 
 def _run_fold(
@@ -119,7 +115,7 @@ def crossval_pairs(
     inputs = digest([find_files(data), table, read_sentiment_words(settings.lexicon, settings.encoding)])
     results = []
     with results_folder(
-        folder, ".crossval.lock", ["summary.json"], data, source_files(vectors), settings.lexicon
+        folder, ".crossval.lock", ["summary.json"], data, source_files(vectors), settings.lexicon, run=run
     ):
         for number in dict.fromkeys(only or parts):
             work = partial(_run_fold, *parts[number], table, settings)

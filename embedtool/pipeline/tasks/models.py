@@ -1,15 +1,14 @@
 """The steps that training a tagger and training a ranker have in common."""
 
 import os
-from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from embedtool.io.files import PathLike, fingerprints, locking
+from embedtool.io.files import PathLike, fingerprints
 from embedtool.io.guard import check_outputs, check_unnamed
 from embedtool.io.progress import log
-from embedtool.pipeline.stages import RunLike, Source, as_run, load
+from embedtool.pipeline.sources import RunLike, Source, as_run, load
 from embedtool.runs.checkpoint import Checkpoint, is_checkpoint
 from embedtool.settings.options import Idle
 from embedtool.settings.tasks import NO_VECTORS, RANDOM, TrainingSettings
@@ -26,9 +25,7 @@ def input_vectors(
     source: Source, run: RunLike | None, settings: TrainingSettings, names: Container[str] = (RANDOM,)
 ) -> Vectors | str:
     """The vectors, or else one of `names`, which stand for none."""
-    return (
-        source if isinstance(source, str) and source in names else load(source, as_run(run), settings).vectors
-    )
+    return source if isinstance(source, str) and source in names else load(source, as_run(run), settings)
 
 
 def idle_with(tables: Iterable[Vectors | str]) -> list[Idle]:
@@ -44,21 +41,10 @@ def _checkpoint_of(output: PathLike | None) -> Path | None:
     return None if output is None else Path(f"{os.fspath(output)}.checkpoint")
 
 
-def check_model_output(output: PathLike | None, *inputs: object) -> None:
-    check_outputs([output, checkpoint := _checkpoint_of(output)], inputs)
+def check_model_output(output: PathLike | None, *inputs: object, run: RunLike | None = None) -> None:
+    check_outputs([output, checkpoint := _checkpoint_of(output)], inputs, run=run)
     if checkpoint:
         check_unnamed(checkpoint, is_checkpoint)
-
-
-@contextmanager
-def results_folder(folder: Path, lock: str, names: list[str], *inputs: object) -> Iterator[None]:
-    """Hold the folder of a comparison, which will get the files `names`."""
-    if folder.is_dir():
-        check_outputs([folder / name for name in names], inputs)
-        for name in names:
-            check_unnamed(folder / name, lambda _: (folder / lock).exists())
-    with locking(folder / lock, "-o"):
-        yield
 
 
 def train_model(

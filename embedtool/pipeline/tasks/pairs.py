@@ -17,7 +17,7 @@ from embedtool.io.guard import check_outputs
 from embedtool.io.progress import log
 from embedtool.pairs.data import read_pair_data, read_sentiment_words
 from embedtool.pairs.scoring import link_scores, matched, pair_scores
-from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages, source_files
+from embedtool.pipeline.sources import RunLike, Source, as_run, current_stages, source_files
 from embedtool.pipeline.tasks.models import check_model_output, idle_with, input_vectors, train_model
 from embedtool.settings.options import warn_unused
 from embedtool.settings.tasks import EXTRACTION, PairSettings, TagFileSettings
@@ -43,7 +43,7 @@ def train_pairs(
     from embedtool.pairs.training import fit_ranker
 
     settings, files = settings or PairSettings(), find_files(train) + (find_files(dev) if dev else [])
-    check_model_output(output, files, source_files(vectors), settings.lexicon)
+    check_model_output(output, files, source_files(vectors), settings.lexicon, run=run)
     data, held_out = read_pair_data(train, settings), read_pair_data(dev, settings) if dev else None
     source = current_stages(as_run(run))[-1] if vectors is None else vectors
     table = input_vectors(source, run, settings)

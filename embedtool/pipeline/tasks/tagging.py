@@ -11,7 +11,7 @@ from embedtool.annotations.scoring import all_scores, check_aligned
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import PathLike, Paths, find_files
 from embedtool.io.progress import log
-from embedtool.pipeline.stages import RunLike, Source, as_run, current_stages, source_files
+from embedtool.pipeline.sources import RunLike, Source, as_run, current_stages, source_files
 from embedtool.pipeline.tasks.models import check_model_output, idle_with, input_vectors, train_model
 from embedtool.settings.options import warn_unused
 from embedtool.settings.tasks import (
@@ -47,14 +47,20 @@ def train_tagger(
 
     settings = settings or TaggerSettings()
     device, files = torch_device(settings.device), find_files(train) + (find_files(dev) if dev else [])
-    check_model_output(output, files, source_files(vectors), settings.contextual)
+    check_model_output(output, files, source_files(vectors), settings.contextual, run=run)
     data = read_training_data(train, dev, settings)
     source = current_stages(as_run(run))[-1] if vectors is None else vectors
     table = input_vectors(source, run, settings, (RANDOM, NO_VECTORS))
     warn_unused(settings, when=idle_with([table]))
     encoder = ContextualEncoder(settings.contextual, device, remember=True) if settings.contextual else None
     tagger = train_model(
-        partial(fit_tagger, *data, table, settings, encoder), settings, files, source, output, table
+        partial(fit_tagger, *data, table, settings, encoder),
+        settings,
+        files,
+        source,
+        output,
+        table,
+        encoder and encoder.revision,
     )
     if encoder:
         encoder.forget()

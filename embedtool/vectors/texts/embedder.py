@@ -5,27 +5,29 @@ Everything is fitted on the vocabulary and its counts, so a text's vector does n
 
 import threading
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from embedtool.compute.arrays import Array, row_norms, unit_rows
 from embedtool.compute.jit import kernel
-from embedtool.compute.resources import usable_cores
+from embedtool.compute.resources import MAX_TOKEN, usable_cores
 from embedtool.compute.simd import WIDE, preload
 from embedtool.compute.workers import threaded_map
-from embedtool.corpus.chunks import Chunks, as_text
-from embedtool.corpus.markup import without_markup
+from embedtool.corpus.blocks import BREAK, DROPPED
+from embedtool.corpus.chunks import Chunks
 from embedtool.corpus.phrases.joining import Phrases, longest_token, make_phrases
-from embedtool.corpus.phrases.terms import spellings
-from embedtool.corpus.tally import BREAK, DROPPED, END
-from embedtool.corpus.tokenizer import Tokenizer, is_word
+from embedtool.corpus.prose.tags import without_markup
+from embedtool.corpus.tokenizer import is_word
 from embedtool.errors import EmbedtoolError
 from embedtool.vectors.subwords import ngrams_of
-from embedtool.vectors.terms import Terms
+from embedtool.vectors.texts.keys import Keys
 from embedtool.vectors.texts.known import Known, completed
+
+if TYPE_CHECKING:
+    from embedtool.vectors.core import Vectors
 
 _HALF_FREQUENT, _STEEPNESS = 1e-4, 0.6  # the weight is (a / (a + frequency)) to this power
 _FITTED, _FEWEST_TO_WHITEN = 100_000, 1000  # the most frequent words
@@ -37,28 +39,22 @@ _MOST_THREADS = 4  # more would wait for the tokeniser
 
 
 class Embedder:
-    def __init__(self, terms: Terms, index: dict[str, int], steepness: float = _STEEPNESS) -> None:
-        self._terms, self._index, self._lock = terms, index, threading.Lock()
-        self._words, self._matrix, _, notes = terms.entries
-        self._tokenizer, self._subwords = notes.tokenizer or Tokenizer(keep_case=True), notes.subwords
-        counts, dim = terms.entries.counts_or_ranks, terms.entries.dim
+    def __init__(self, vectors: "Vectors", steepness: float = _STEEPNESS) -> None:
+        index, counts, dim = vectors.index, vectors.counts_or_ranks, vectors.dim
+        self._terms, self._index, self._lock = vectors.terms, index, threading.Lock()
+        self._words, self._matrix = vectors.words, vectors.matrix
+        self.keys, self._subwords = Keys(index, vectors.tokenizer), vectors.subwords
         self._weights = ((_HALF_FREQUENT / (_HALF_FREQUENT + counts / counts.sum())) ** steepness).astype(
             "f4"
         )
-        fitted = np.sort(terms.by_frequency[:_FITTED])
+        fitted = np.sort(vectors.by_frequency[:_FITTED])
         self._mean, self._whitening = _fit(unit_rows(self._matrix[fitted]), (counts * self._weights)[fitted])
         self._letters = np.random.RandomState(0).standard_normal((_SPELLING_ROWS, dim)).astype(np.float32)
-        keys = [word for word in self._words if "_" in word[1:-1]] if notes.tokenizer else []
-        rules = replace(self._tokenizer, keep_case=True)
-        runs = {run: index[key] for key in keys for run in spellings(key, rules, index)}
-        self._phrases = make_phrases(runs, len(index))
+        self._phrases = make_phrases(self.keys.phrases, len(index))
         self._table = np.zeros((len(index), dim), np.float32)  # a row takes memory once its word is met
         self._is_ready = np.zeros(len(index), bool)
         self._prepare(fitted)
-        lowers = not self._tokenizer.keep_case or all(word == word.lower() for word in self._words)
-        self._parts_of = Tokenizer(lang=self._tokenizer.lang, compounds=False)
-        self._drops = lowers and not self._subwords
-        self._known = Known(self._words, lowers, self._drops, self._tokenizer)
+        self._known = Known(self.keys, drops=not (self.keys.rules.keep_case or self._subwords))
         self._chunks, self._unseen = Chunks(self._numbers), dict[str, int]()
         self._spelt, self._threads = np.zeros((0, dim), np.float32), min(usable_cores(), _MOST_THREADS)
 
@@ -83,23 +79,22 @@ class Embedder:
 
     def _numbers(self, chunks: list[str]) -> Array:
         """Rows of the vocabulary, and beyond them those of the words that are made of subwords."""
-        index, found = self._index, []
-        for token in self._tokenizer.tokens(as_text(chunks).replace("\ufeff", "")):
-            if (row := index.get(token)) is not None or not is_word(token):
-                found.append(BREAK if token == END else DROPPED if row is None else row)
-                continue
-            if not self._drops:
-                pieces = list(self._terms.cover([token]))
-            elif (word := token.lower()) in index or word.replace("-", "").isalnum():
-                pieces = [word] if word in index else word.split("-")
-            else:
-                pieces = self._parts_of.words(token)
-            for piece in pieces:
-                if piece in index or not (self._subwords and is_word(piece)):
-                    found.append(index.get(piece, DROPPED))
-                else:
-                    found.append(len(index) + self._unseen.setdefault(piece, len(self._unseen)))
+        rows, found = self._spelt_rows if self._subwords else self.keys.rows_of, list[int]()
+        for chunk in chunks:
+            for token in self.keys.tokens(chunk):
+                found += rows(token)
+            found.append(BREAK)
         return np.array(found, np.int32)
+
+    def _spelt_rows(self, token: str) -> Iterator[int]:
+        if token in self.keys.rows or not is_word(token):
+            yield self.keys.rows.get(token, DROPPED)
+            return
+        for piece in self._terms.cover([token]):
+            if piece in self._index or len(piece) > MAX_TOKEN:
+                yield self._index.get(piece, DROPPED)
+            else:
+                yield len(self._index) + self._unseen.setdefault(piece, len(self._unseen))
 
     def batches(self, texts: Iterable[str]) -> Iterator[Array]:
         batches = _batches(texts)
@@ -110,7 +105,7 @@ class Embedder:
 
     def _embed(self, texts: list[str]) -> Array:
         text = "\0".join([*texts, ""])
-        if not self._tokenizer.tokenized and any(sign in text for sign in "<&\x1b"):
+        if not self.keys.rules.tokenized and any(sign in text for sign in "<&\x1b"):
             text = "\0".join([*map(without_markup, texts), ""])
         data = np.frombuffer(text.encode(errors="replace"), np.uint8)
         if len(data) - np.count_nonzero(data) > len(texts):

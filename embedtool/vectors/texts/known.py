@@ -4,17 +4,15 @@ Compiled code settles each chunk between spaces that is a key, or is made of pla
 brackets and stops are taken off. Only the others need the tokeniser. A key is known by a hash of 64 bits.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.simd import preload
+from embedtool.corpus.blocks import BREAK, DROPPED
 from embedtool.corpus.interner import as_words, hash_of, slot_of
 from embedtool.corpus.languages import language_of
-from embedtool.corpus.tally import BREAK, DROPPED
-from embedtool.corpus.tokenizer import Tokenizer
+from embedtool.vectors.texts.keys import Keys
 
 _OPEN = -3  # a chunk that was not settled
 _EDGE, _SPACE, _PLAIN = 1, 2, 3
@@ -24,19 +22,19 @@ _AHEAD = 16  # chunks
 
 
 class Known:
-    def __init__(self, words: Sequence[str], lowers: bool, drops: bool, tokenizer: Tokenizer) -> None:
-        """It `lowers` capitals, and `drops` plain words with no key."""
-        strips, language = not tokenizer.tokenized, language_of(tokenizer.lang)
-        splits = drops and strips and tokenizer.compounds and not (language.elided or language.detached)
-        keys = [word.encode(errors="replace") for word in (*words, _CUT)]
-        table = np.zeros((2 << len(keys).bit_length(), 2), np.int64)
-        bounds, rows = np.cumsum([0, *map(len, keys)]), np.append(np.arange(len(words)), _OPEN)
-        _fill(table, as_words(np.frombuffer(b"".join(keys), np.uint8)), bounds, rows)
+    def __init__(self, keys: Keys, drops: bool) -> None:
+        """It `drops` plain words with no key."""
+        rules, language = keys.rules, language_of(keys.rules.lang)
+        splits = drops and rules.compounds and not (rules.tokenized or language.elided or language.detached)
+        words = [word.encode(errors="replace") for word in (*keys.rows, _CUT)]
+        table = np.zeros((2 << len(words).bit_length(), 2), np.int64)
+        bounds, rows = np.cumsum([0, *map(len, words)]), np.array([*keys.rows.values(), _OPEN])
+        _fill(table, as_words(np.frombuffer(b"".join(words), np.uint8)), bounds, rows)
         kinds = np.zeros(256, np.uint8)
-        kinds[list(b'"()[]{}.,;:!?%$')] = _EDGE * strips
+        kinds[list(keys.edges.encode())] = _EDGE
         kinds[list(b"\0 \t\n\v\f\r")] = _SPACE
         kinds[[byte for byte in range(128) if chr(byte).isalnum()]] = _PLAIN * drops
-        self._rules = table, kinds, 32 * lowers, splits
+        self._rules = table, kinds, 0 if rules.keep_case else 32, splits
 
     def scan(self, data: Array) -> tuple[Array, Array]:
         """The ids of UTF-8 texts that each end in NUL, and the chunks that are left open, one a line."""

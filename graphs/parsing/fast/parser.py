@@ -1,10 +1,11 @@
-"""From pieces of text to CoNLL-U, with no Python object for a token."""
+"""From pieces of text to trees and their CoNLL-U, with no Python object for a token."""
 
 import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
-from embedtool.corpus.conllu import as_companion
+from embedtool.corpus.blocks import Block
+from embedtool.corpus.interner import Interner
 from embedtool.corpus.phrases.trees import merge_words
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.graphs.parsing.fast.model import Model
@@ -30,9 +31,10 @@ class FastParser:
         self._endings = np.frombuffer(b"".join(endings), np.uint8)
         self._offsets = np.cumsum([0, *map(len, endings)])
 
-    def conllu(self, pieces: list[str]) -> Parsed:
+    def trees(self, pieces: list[str], as_conllu: bool = False) -> Parsed:
         lines = self._segmenter.segment(pieces) if self._segmenter else pieces
-        data = np.frombuffer(("\n".join(lines) + "\n").encode(), np.uint8)
+        encoded = [f"{line}\n".encode() if line else b"" for line in lines]
+        data = np.frombuffer(b"".join(encoded), np.uint8)
         tokens = self._reader.read(data)
         sentences = self._model.split(tokens)
         heads, labels = self._model.parse(tokens.rows, sentences)
@@ -40,12 +42,15 @@ class FastParser:
         firsts = np.flatnonzero(tokens.is_first)
         starts, lengths = tokens.starts[firsts], np.add.reduceat(tokens.lengths, firsts)
         sentences = np.searchsorted(firsts, sentences)
-        labels, offsets = labels[tops], self._offsets
-        text = _write(data, starts, lengths, sentences, heads, labels, self._endings, offsets).tobytes()
-        names = self._endings, offsets[labels + 1] + len("\t"), offsets[labels + 2] - len(_LAST_COLUMNS)
-        forms = data, starts, starts + lengths
-        arrays = as_companion(text, forms, names, heads, sentences[:, 0]) if text else b""
-        return Parsed(text, len(heads), len(sentences), 0, arrays)
+        labels, (ids, forms) = labels[tops], Interner().add(data, starts, starts + lengths)
+        block = Block(
+            forms, ids, np.diff(sentences).ravel(), heads, labels + 1, ["root", *self._model.labels]
+        )
+        piece_starts = np.searchsorted(starts[sentences[:, 0]], np.cumsum([0, *map(len, encoded)]))
+        if not as_conllu:
+            return Parsed(block, piece_starts, 0, b"")
+        text = _write(data, starts, lengths, sentences, heads, labels, self._endings, self._offsets)
+        return Parsed(block, piece_starts, 0, text.tobytes())
 
 
 @inlined

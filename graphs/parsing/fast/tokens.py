@@ -11,8 +11,8 @@ import regex
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import kernel
+from embedtool.corpus.blocks import BREAK
 from embedtool.corpus.chunks import Chunks
-from embedtool.corpus.tally import BREAK
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.io.spelling import plain
 

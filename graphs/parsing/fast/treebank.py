@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
-from embedtool.corpus.conllu import ConlluReader
+from embedtool.corpus.reading.conllu import ConlluReader
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.parser import Word, token_texts
 from embedtool.graphs.parsing.pieces import cleaned
@@ -20,7 +18,7 @@ _NO_SPACE_AFTER = re.compile(r"(\w+['’]|[(\[])$")
 
 def read_treebank(path: Path) -> Iterator[list[Word]]:
     # The compiled reader refuses whatever is not a tree, with its line. It keeps neither ranges nor spaces.
-    reader = ConlluReader(lambda forms: np.zeros(len(forms)), "utf-8", skip_bad=False, remedy="Correct it.")
+    reader = ConlluReader("utf-8", skip_bad=False, remedy="Correct it.")
     try:
         for _ in reader.read(path):
             pass

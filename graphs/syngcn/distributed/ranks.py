@@ -40,11 +40,11 @@ class Ranks(Team):
         backend = "nccl" if device.type == "cuda" else "gloo"
         self._tensors: Any = distributed.new_group(backend=backend, timeout=_TRAINING_WAIT)
 
-    def announce(self, value: Value, speaker: int = 0) -> Value:
+    def announce(self, value: Value) -> Value:
         box = [value]
         with _talking():
-            distributed.broadcast_object_list(box, speaker, self._objects)
-        return value if speaker == self.rank else box[0]
+            distributed.broadcast_object_list(box, 0, self._objects)
+        return value if self.leads else box[0]
 
     def gather(self, numbers: list[float]) -> Tensor:
         """A row of `numbers` from each rank."""

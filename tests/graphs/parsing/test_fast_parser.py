@@ -1,5 +1,6 @@
 import random
 import shutil
+from itertools import chain
 from pathlib import Path
 
 import conllu
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from plain_parser import plain_conllu
 
 from embedtool import EmbedtoolError, Run
-from embedtool.corpus.conllu import ConlluReader
+from embedtool.corpus.reading.conllu import ConlluReader, _unmasked
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.graphs.parsing.fast import tokens
 from embedtool.graphs.parsing.fast.examples import make_examples
@@ -22,7 +23,6 @@ from embedtool.graphs.parsing.fast.training import agreement, train_model
 from embedtool.graphs.parsing.fast.treebank import read_treebank
 from embedtool.graphs.parsing.parser import Word
 from embedtool.graphs.parsing.pieces import cleaned
-from embedtool.io.companions import companion_path, read_companion
 from embedtool.io.spelling import plain
 
 NEWS = [cleaned(line) for line in Path(datapath("lee_background.cor")).read_text().splitlines()]
@@ -35,7 +35,7 @@ def english():
 
 
 def parsed(model, pieces, tokenized=False, compounds=True):
-    return FastParser(model, tokenized, compounds=compounds).conllu(pieces).conllu.decode()
+    return FastParser(model, tokenized, compounds=compounds).trees(pieces, True).conllu.decode()
 
 
 def test_the_compiled_parser_decides_as_plain_python_does(english):
@@ -69,7 +69,7 @@ def test_forgetting_its_forms_changes_nothing(english, monkeypatch):
     expected = parsed(english, NEWS[:9])
     monkeypatch.setattr(tokens, "_MAX_FORMS", 50)
     parser = FastParser(english, False)
-    assert "".join(parser.conllu([piece]).conllu.decode() for piece in NEWS[:9]) == expected
+    assert "".join(parser.trees([piece], True).conllu.decode() for piece in NEWS[:9]) == expected
 
 
 def test_the_english_model_is_small_and_knows_english(english):
@@ -213,44 +213,33 @@ def test_a_damaged_or_foreign_model_is_refused():
             Model.load(Path("model.npz"))
 
 
-def as_read(path):
-    forms = []
-
-    def numbers(new):
-        forms.extend(new)
-        return np.arange(len(forms) - len(new), len(forms))
-
-    reader = ConlluReader(numbers, "utf-8", skip_bad=False)
-    return [
-        (forms[form], reader.labels[label], head, place in block.firsts)
-        for block in reader.read(Path(path))
-        for place, (form, label, head) in enumerate(zip(block.forms, block.labels, block.heads, strict=True))
-    ]
+def as_words(block):
+    labels = [block.label_names[label] for label in block.labels]
+    return list(block.sentences()), labels, block.heads.tolist()
 
 
-@given(st.lists(st.lists(st.sampled_from([*PARTS, *NEWS[:2], "_ _ "])).map("".join)))
-def test_a_shards_arrays_hold_what_its_text_does(english, pieces):
-    made = FastParser(english, False).conllu([*filter(None, map(cleaned, pieces)), "End"])
+@given(st.lists(st.lists(st.sampled_from([*PARTS, *NEWS[:2]])).map("".join)))
+def test_the_trees_as_arrays_are_those_of_the_conllu(english, pieces):
+    made = FastParser(english, False).trees([*filter(None, map(cleaned, pieces)), "End"], True)
     Path("a.conllu").write_bytes(made.conllu)
-    Path("b.conllu").write_bytes(made.conllu)
-    companion_path(Path("a.conllu")).write_bytes(made.companion)
-    assert read_companion(Path("a.conllu"))
-    assert as_read("a.conllu") == as_read("b.conllu")
+    read = map(as_words, ConlluReader("utf-8", skip_bad=False).read(Path("a.conllu")))
+    assert [list(chain(*column)) for column in zip(*read, strict=True)] == list(
+        as_words(_unmasked(made.block))
+    )
 
 
-def test_a_build_reads_no_conllu_that_it_wrote(cli, text, monkeypatch):
-    monkeypatch.delattr(ConlluReader, "_read_text")
+def test_a_build_writes_and_reads_no_conllu(cli, text, monkeypatch):
+    monkeypatch.delattr(ConlluReader, "read")
     cli("build toy.txt -C 8 --wordnet none --suite simlex")
     assert "wolf" in Run().vectors("syngcn")
+    assert not list(Path().rglob("*.conllu"))
 
 
-def test_a_shards_arrays_give_way_to_an_edit_and_go_with_it(cli, text):
-    cli("parse toy.txt -o out --shard-size 20000")
-    edited, damaged = sorted(Path("out").glob("*.conllu"))[:2]
-    edited.write_text(edited.read_text().replace("wolf", "lynx"))
-    assert {"wolf", "lynx"} & {word[0] for word in as_read(edited)} == {"lynx"}
-    whole, arrays = as_read(damaged), companion_path(damaged)
-    arrays.write_bytes(arrays.read_bytes()[:-40] + b"\xff" * 40)
-    assert as_read(damaged) == whole
-    cli("parse toy.txt -o out")
-    assert [path.name for path in Path("out").glob(".*.arrays")] == [".part-000000.conllu.arrays"]
+def test_a_build_takes_the_shards_that_parse_made_as_they_were_edited(cli, text):
+    cli("parse toy.txt")
+    [shard] = Path("embedtool-run/parses").glob("*.conllu")
+    shard.write_text(shard.read_text().replace("wolf", "lynx"))
+    assert (
+        cli("build toy.txt -C 8 --wordnet none --suite simlex --json").json["steps"]["parse"] == "up to date"
+    )
+    assert "lynx" in Run().vectors("syngcn")

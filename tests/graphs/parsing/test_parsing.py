@@ -12,6 +12,7 @@ import pytest
 from helpers import CASES, TREE, letters, shards, snapshot, toy_sentences, toy_text, trees, write
 
 from embedtool import EmbedtoolError, ParseSettings
+from embedtool.corpus.reading.text import Text
 from embedtool.graphs.parsing import worker
 from embedtool.graphs.parsing.pieces import MAX_PIECE_CHARACTERS, Shard, read_shards
 from embedtool.io import files
@@ -19,14 +20,16 @@ from embedtool.io import files
 
 def test_pieces_are_bounded_lose_nothing_and_ignore_block_boundaries(monkeypatch):
     text = toy_text(2000).replace("\n", " ") + "word " * 3000 + "\n \t\n" + "x" * 5000 + "\nThe end."
-    path, settings = write("text", text), ParseSettings(shard_size=15_000)
-    whole = list(read_shards([path], settings))
+    path = write("text", text)
+    whole = list(read_shards(Text(path, ParseSettings()), 15_000))
     pieces = [piece for shard in whole for piece in shard.pieces]
     assert letters("".join(pieces)) == letters(text)
     assert max(map(len, pieces)) <= MAX_PIECE_CHARACTERS
     assert sum(shard.splits for shard in whole) == 7 + 2
     monkeypatch.setattr(files, "BLOCK_CHARACTERS", 999)
-    assert list(read_shards([path], settings)) == whole
+    monkeypatch.setattr("embedtool.corpus.reading.text._PASSAGE_BYTES", 1)
+    monkeypatch.setattr("embedtool.corpus.reading.text._LONGEST_PARAGRAPH", 1)
+    assert list(read_shards(Text(path, ParseSettings()), 15_000)) == whole
 
 
 def test_awkward_text_becomes_trees_and_loses_nothing(cli, parser_flags):
@@ -70,7 +73,10 @@ def test_two_processes_write_the_shards_that_one_parser_makes(cli, text):
     write(text, toy_text(60))
     assert "on 2 cores" in cli("parse toy.txt -o out --parser spacy --shard-size 300 --threads 2").err
     settings = ParseSettings(parser="spacy", shard_size=300)
-    made = [worker.parse_shard(settings, shard)[0].decode() for shard in read_shards([text], settings)]
+    made = [
+        worker.parse_shard(settings, each, True)[0].decode()
+        for each in read_shards(Text(text, settings), 300)
+    ]
     assert list(shards("out").values()) == made
 
 

@@ -10,8 +10,8 @@ LEMMAS = [f"{first}{second}lom" for first in "bcdfg" for second in "aeiou"]
 
 
 @pytest.fixture
-def refined(monkeypatch):
-    """With and without the turn. The first form has a sense of its own, and the second is frozen."""
+def task():
+    """The first form has a sense of its own, and the second is frozen."""
     random = np.random.default_rng(1)
     rows = {f"other{number}": random.normal(size=64) for number in range(200)}
     ending = random.normal(size=64)
@@ -24,9 +24,15 @@ def refined(monkeypatch):
     settings = SemGCNSettings(
         wordnet="none", lexicon=f"synonym={lexicon}", freeze=f"{LEMMAS[1]}ek", threads=1
     )
-    turned = train_semgcn(start, settings)
+    return start, settings
+
+
+@pytest.fixture
+def refined(task, monkeypatch):
+    """With and without the turn."""
+    turned = train_semgcn(*task)
     monkeypatch.setattr(trainer, "aligned", lambda units, *_: units)
-    return turned, train_semgcn(start, settings)
+    return turned, train_semgcn(*task)
 
 
 def offsets(vectors):
@@ -38,6 +44,16 @@ def test_an_ending_gets_one_direction_and_each_form_keeps_its_distance(refined):
     agreement = [np.linalg.norm(unit_rows(each).mean(axis=0)) for each in (after, before)]
     assert agreement[0] > agreement[1] + 0.05
     np.testing.assert_allclose(np.linalg.norm(after, axis=1), np.linalg.norm(before, axis=1), rtol=1e-4)
+
+
+def test_the_control_has_the_turn_too(task, cli):
+    start, settings = task
+    start.save("start.npz")
+    train_semgcn("start.npz", settings, run="run")
+    cli("export semgcn-control --run run -o control.npz")
+    control = Vectors.load("control.npz")
+    moved = {word for word in start if np.abs(control[word] - start[word]).max() > 1e-4}
+    assert moved == {f"{lemma}ek" for lemma in LEMMAS[2:]}
 
 
 def test_only_forms_that_share_their_lemmas_sense_are_turned(refined):

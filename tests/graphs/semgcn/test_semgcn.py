@@ -5,6 +5,9 @@ from helpers import CASES, mean_cosine, random_vectors, write
 
 from embedtool import EmbedtoolError, Run, SemGCNSettings, Vectors, train_semgcn
 from embedtool.compute.arrays import unit_rows
+from embedtool.graphs.lexicons.wordnet import WordNet
+from embedtool.graphs.semgcn.graph import WordGraph
+from embedtool.graphs.semgcn.support import Support
 
 SYNONYMS = [("car", "automobile"), ("big", "large"), ("buy", "purchase"), ("begin", "start")]
 ANTONYMS = [("hot", "cold"), ("good", "bad"), ("win", "lose")]
@@ -42,12 +45,37 @@ def test_words_stay_near_their_start_and_keep_their_length(start):
     )
 
 
-def test_forms_follow_their_lemma_and_unknown_words_move_too(start):
+def test_forms_follow_their_lemma_and_unknown_words_stay(start):
     vectors, unspread = (train_semgcn(start, SemGCNSettings(spread=spread)) for spread in (True, False))
     for pair in [("cars", "automobiles"), ("Car", "automobile")]:
         assert vectors.cosine(*pair) > unspread.cosine(*pair) + 0.1
-    np.testing.assert_allclose(unspread["qzx"], start["qzx"], atol=1e-5)
-    assert np.abs(vectors["qzx"] - start["qzx"]).max() > 1e-3
+    np.testing.assert_allclose(vectors["qzx"], start["qzx"], atol=1e-5)
+
+
+def test_counterparts_stay_near_each_other_and_opposites_part():
+    counterparts = [("brother", "sister"), ("male", "female"), ("king", "queen")]
+    start = random_vectors([word for pair in counterparts + ANTONYMS for word in pair], 32)
+    for word, near in counterparts + ANTONYMS:
+        start[word][:] = 0.5 * start[word] + start[near]
+    vectors = train_semgcn(start)
+    assert min(vectors.cosine(*pair) for pair in counterparts) > 0.8
+    assert max(vectors.cosine(*pair) for pair in ANTONYMS) < 0.5
+
+
+def test_a_word_moves_as_far_as_the_corpus_agrees_with_wordnet():
+    start = random_vectors(
+        [*(f"other{n}" for n in range(1200)), "car", "automobile", "job", "occupation"], 64
+    )
+    start["automobile"][:] = start["car"] + 1.5 * start["automobile"]
+    start["occupation"][:] -= 0.2 * start["job"]
+    gated, ungated = (train_semgcn(start, gates=gates) for gates in (True, False))
+    graph = WordGraph(start)
+    graph.add_wordnet(WordNet.bundled(), ["synonym"])
+    assert Support(unit_rows(start.matrix), graph).trust[-4:].tolist() == [1, 1, 0, 0]
+    assert abs(gated.cosine("job", "occupation") - start.cosine("job", "occupation")) < 0.02
+    assert ungated.cosine("job", "occupation") > start.cosine("job", "occupation") + 0.3
+    stated = train_semgcn(start, lexicon=f"synonym={write('own.csv', 'job,occupation')}")
+    assert stated.cosine("job", "occupation") > start.cosine("job", "occupation") + 0.3
 
 
 @pytest.mark.parametrize("settings", [SemGCNSettings.from_preset("paper"), SemGCNSettings(self_loop=False)])

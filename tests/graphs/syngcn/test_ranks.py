@@ -18,7 +18,6 @@ from helpers import ROOT, snapshot, topic_gap, toy_conllu, tree_conllu, write
 from embedtool import Run, Vectors
 from embedtool.corpus import schedule
 from embedtool.graphs.syngcn.distributed.exchange import SharedRows
-from embedtool.graphs.syngcn.parses import own_files
 from embedtool.graphs.syngcn.weights import Shared
 
 TRAIN = "syngcn --sample 0 --negative 16 -C 16 --epochs 3 --threads 1 --json"
@@ -59,7 +58,7 @@ def launch(*script, restarts=0):
 def equal_ranks():
     """What both ranks left, once their weights are found equal to the bit."""
     first, second = (dict(np.load(f"rank-{rank}.npz")) for rank in range(2))
-    assert all(np.array_equal(first[name], second[name]) for name in first.keys() - {"files", "tokens"})
+    assert all(np.array_equal(first[name], second[name]) for name in first.keys() - {"tokens"})
     return first, second
 
 
@@ -72,16 +71,12 @@ def shards():
         write(f"shards/{number}.conllu", (extra + toy_conllu(375, seed=number)))
 
 
-def test_two_ranks_train_one_model_from_their_own_shards(cli, shards):
+def test_two_ranks_train_one_model_on_their_shares(cli, shards):
     alone = cli(f"{TRAIN} --parses shards --init random --run alone").json
     done = torchrun(f"{TRAIN} --parses shards --init random --run shared -o out.vec")
     assert done.returncode == 0, done.stderr
     record, vectors = json.loads(done.stdout), Run("shared").vectors("syngcn")
     first, second = equal_ranks()
-    assert (list(first["files"]), list(second["files"])) == (
-        ["0.conllu", "1.conllu"],
-        ["2.conllu", "3.conllu"],
-    )
     assert first["tokens"].sum() + second["tokens"].sum() == 3 * alone["tokens"]
     for name in ("tokens", "sentences", "edges", "edge_types", "inputs", "trained_words"):
         assert record[name] == alone[name]
@@ -91,6 +86,8 @@ def test_two_ranks_train_one_model_from_their_own_shards(cli, shards):
     # Every toy word is frequent, so the ranks' changes are averaged, and the loss falls more slowly.
     assert record["losses"][-1] == pytest.approx(alone["losses"][-1], rel=0.15)
     assert topic_gap(vectors) > 0.3
+    again = torchrun(f"{TRAIN} --parses shards --init random --run shared")
+    assert (again.returncode, json.loads(again.stdout)["file"]) == (0, record["file"])
 
 
 def test_ranks_share_one_file_on_the_torch_engine(cli, text, parses):
@@ -120,6 +117,7 @@ def test_a_dead_rank_fails_the_job_which_resumes_on_any_number(cli, text, shards
     assert (len(record["losses"]), record["trained_words"]) == (3, 3 * record["tokens"])
     assert topic_gap(Run().vectors("syngcn")) > 0.3
 
+    Path("embedtool-run", record["file"]).unlink()
     write("embedtool-run/syngcn.checkpoint", saved)
     monkeypatch.setattr(schedule, "PART_TOKENS", 6000)
     alone = cli(command).json
@@ -149,7 +147,7 @@ embedtool.train_syngcn("shards", settings, init=first, distributed=True).save(os
 
 
 def test_ranks_on_separate_machines_each_say_why_they_stop(shards):
-    """With no torchrun in common to stop it, rank 0 must notice by itself."""
+    """With no torchrun in common to stop it, rank 1 must notice by itself."""
     write("shards/3.conllu", toy_conllu(375).replace("\t3\tdet", "\t9\tdet", 1))
     shared = (
         os.environ
@@ -163,8 +161,8 @@ def test_ranks_on_separate_machines_each_say_why_they_stop(shards):
     ]
     first, second = (rank.communicate(timeout=120)[1] for rank in ranks)
     assert [rank.returncode for rank in ranks] == [1, 1]
-    assert "Rank 0 lost contact" in first
-    assert "3.conllu, line 2: HEAD" in second
+    assert "Rank 1 lost contact" in second
+    assert "3.conllu, line 2: HEAD" in first
     assert "Traceback" not in first + second
 
 
@@ -174,21 +172,6 @@ def test_two_gpus(shards):
     assert done.returncode == 0, done.stderr
     equal_ranks()
     assert topic_gap(Run().vectors("syngcn")) > 0.3
-
-
-@pytest.mark.parametrize(
-    ("sizes", "expected"),
-    [
-        ([9] * 6, ["01", "23", "45"]),
-        ([30, 10, 10, 10, 30], ["0", "123", "4"]),
-        ([9, 9], None),
-        ([90, 9, 9], None),
-    ],
-)
-def test_files_are_shared_out_only_if_that_is_fair(sizes, expected):
-    files = [write(str(number), "x" * size) for number, size in enumerate(sizes)]
-    found = [own_files(files, SimpleNamespace(rank=rank, size=3)) for rank in range(3)]
-    assert found == ([list(map(Path, names)) for names in expected] if expected else [None] * 3)
 
 
 def test_only_touched_rows_are_sent_and_they_are_merged_by_their_agreement():

@@ -1,10 +1,18 @@
 import itertools
-from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
-from helpers import TOPICS, mean_cosine, random_vectors, topic_gap, toy_conllu, tree_conllu, write
+from helpers import (
+    TOPICS,
+    mean_cosine,
+    numbered_parses,
+    random_vectors,
+    topic_gap,
+    toy_conllu,
+    tree_conllu,
+    write,
+)
 
 from embedtool import Run, SynGCNSettings, Vectors, Word2VecSettings, train_syngcn, train_word2vec
 from embedtool.compute.arrays import unit_rows
@@ -13,10 +21,8 @@ from embedtool.graphs.syngcn.batches import Batcher
 from embedtool.graphs.syngcn.forms import share_forms
 from embedtool.graphs.syngcn.fused.engine import FusedEngine, unpack_layer
 from embedtool.graphs.syngcn.model import SynGCN, TorchEngine
-from embedtool.graphs.syngcn.parses import encode_parses
 from embedtool.graphs.syngcn.result import final_vectors
 from embedtool.graphs.syngcn.weights import Weights
-from embedtool.runs.folder import Trained
 
 
 def random_trees(random, lengths, word):
@@ -31,7 +37,7 @@ def random_trees(random, lengths, word):
 
 
 def batch_of(conllu, settings):
-    parses = encode_parses([write("trees.conllu", conllu)], {}, replace(settings, min_count=1))
+    parses = numbered_parses(write("trees.conllu", conllu), min_count=1)
     batcher = Batcher(parses, settings)
     return batcher.batch(parses.spans, 5), batcher
 
@@ -153,7 +159,7 @@ def test_forms_share_their_vectors_only_if_spelling_and_direction_agree():
 
 def test_a_word_moves_as_far_as_the_parses_have_evidence_for_it():
     words, axes = ["often", "seldom", "mostly unparsed"], np.eye(2, dtype=np.float32)
-    start = Trained(Vectors(words, axes[[0, 0, 0]], [1000, 5, 10_000]))
+    start = Vectors(words, axes[[0, 0, 0]], [1000, 5, 10_000])
     vocabulary = Vocabulary(words, np.array([1000, 5, 1000]), 3, 2005, 3, 0)
     moves = final_vectors(Weights(axes[[1, 1, 1]], np.zeros((3, 2))), vocabulary, start, SynGCNSettings())
     often, seldom, unparsed = unit_rows(moves.matrix)[:, 1]
@@ -246,6 +252,7 @@ def test_many_threads_hold_no_more_of_the_corpus_at_once_than_four(cli, monkeypa
     held = []
     for threads in (4, 32):
         sizes.clear()
-        cli("syngcn --parses toy.conllu --init random -C 8 --epochs 1 --sample 0 --threads", threads)
+        flags = f"-C 8 --epochs 1 --sample 0 --threads {threads} --run on-{threads}"
+        cli(f"syngcn --parses toy.conllu --init random {flags}")
         held.append(threads * np.median(sizes))
     assert held[1] == pytest.approx(held[0], rel=0.15)

@@ -1,0 +1,1 @@
+"""From files and from data in memory to blocks of sentences."""

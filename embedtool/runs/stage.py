@@ -1,0 +1,39 @@
+"""What a stage is: a function of a corpus, earlier vectors and settings, which knows nothing of the run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from embedtool.corpus.core import Corpus
+from embedtool.io.manifest import Record
+from embedtool.runs.checkpoint import Checkpoint
+from embedtool.vectors import Vectors
+
+Result: TypeAlias = tuple[Vectors, Record]  # the vectors, and figures for the manifest
+
+
+class Growth(NamedTuple):
+    """How a stage's corpus has grown since its `last` result, which it then goes on from."""
+
+    last: Vectors
+    last_start: Vectors | None
+    earlier: Corpus
+    added: Corpus
+
+
+@dataclass(frozen=True)
+class Job:
+    checkpoint: Checkpoint = field(default_factory=Checkpoint)
+    growth: Growth | None = None
+    stored: Callable[[], Result | None] = lambda: None  # its previous result, current or not
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    train: Callable[..., Result]  # of the corpus, the start, the settings, a `Job` and any further keywords
+    reads: str | None  # which of the run's corpora: `text` or `trees`
+    files: Callable[[Any], list[Path]] = lambda settings: []  # the user's, that its settings name
+    version: Callable[[Any], object] = lambda settings: None  # of any input that is no file
+    check: Callable[[Any, int], object] = lambda settings, dim: None  # refuses what is sure to fail

@@ -1,0 +1,139 @@
+"""What the passages in which a word occurs say of it: a latent semantic analysis, in the vectors' own space.
+
+Short contexts leave a rare word to its spelling, and in a small corpus they miss many related terms.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import orthogonal_procrustes
+from scipy.sparse import csr_array
+
+from embedtool.compute.arrays import FEWEST_TO_CENTRE, Array, centred_units, row_norms, unit_rows
+from embedtool.compute.workers import thread_count, threaded_map
+from embedtool.corpus.blocks import DROPPED, Block
+from embedtool.corpus.core import Corpus
+from embedtool.corpus.numbered import rows_in
+from embedtool.corpus.tokenizer import Tokenizer
+from embedtool.graphs.syngcn.parses import case_rules
+from embedtool.settings.fitting import passage_share
+from embedtool.settings.stages import SynGCNSettings
+from embedtool.vectors import Vectors
+
+_PASSAGE_WORDS = 100
+_SAMPLED_WORDS, _ITERATIONS = 3_000_000, 2
+_MOST_WEIGHT = 1.4  # of a topic, beside 1 for the vector
+_RARE_COUNT, _RARE_SHARE = 20, 1.25e-6  # at the lower of the two, a word gets half of that for its rarity
+_BURSTS = 0.1, 0.3  # shares of its expected passages that a word lacks, to get none of that and all
+_ALIGNED_WORDS = 30_000
+
+
+class _Table(NamedTuple):
+    words: Array  # those of a block
+    counts: Array
+    pmi: csr_array  # their positive pointwise mutual information with each of its passages, a row a passage
+
+
+def with_passages(
+    vectors: Vectors, start: Vectors, corpus: Corpus, trained: Array, settings: SynGCNSettings
+) -> Vectors:
+    """Add each word's topic, as far as its occurrences are among those just `trained`.
+
+    A start without counts comes from other text, where a word that is rare here may have been frequent.
+    """
+    if not settings.passage_weight or start.counts is None or len(vectors) < FEWEST_TO_CENTRE:
+        return vectors
+    counts, rules = np.maximum(vectors.counts_or_ranks, trained).clip(1), case_rules(start, settings)
+    topics, bursts = _topics(vectors, corpus, rules, counts, settings)
+    tokens = int(counts.sum())
+    for_rarity = 1 / (1 + (counts / min(_RARE_COUNT, _RARE_SHARE * tokens)) ** 2)
+    for_bursts = passage_share(tokens) * np.interp(bursts, _BURSTS, (0, 1))
+    weights = settings.passage_weight * _MOST_WEIGHT * np.maximum(for_rarity, for_bursts)
+    units = unit_rows(vectors.matrix)
+    changes = unit_rows(units + weights.astype(np.float32)[:, None] * topics) - units
+    mixed = unit_rows(units + (trained / counts).astype(np.float32)[:, None] * changes)
+    mixed *= row_norms(vectors.matrix)[:, None]
+    matrix = np.where(trained[:, None] > 0, mixed, vectors.matrix)
+    return Vectors(vectors.words, matrix, vectors.counts, state=vectors.state)
+
+
+def _topics(
+    vectors: Vectors, corpus: Corpus, rules: Tokenizer, counts: Array, settings: SynGCNSettings
+) -> tuple[Array, Array]:
+    """Unit rows, and how far each word keeps to few passages: only then does its topic say much.
+
+    They come from subspace iteration over a sample of the blocks, and then one pass over all.
+    """
+    shares, threads = counts / counts.sum(), thread_count(settings.threads)
+    seen, sizes = np.zeros((2, len(vectors))), list[int]()  # a word's occurrences, and its passages
+
+    def tables(step: int) -> Iterator[_Table]:
+        blocks = islice(rows_in(corpus, vectors.words, rules, vectors.index), 0, None, step)
+        return threaded_map(lambda block: _associations(*block, shares), blocks, threads)
+
+    def counted(table: _Table) -> _Table:
+        seen[:, table.words] += table.counts, np.bincount(table.pmi.indices, minlength=len(table.words))
+        sizes.append(table.pmi.shape[0])
+        return table
+
+    def product(parts: Iterable[_Table], basis: Array) -> Array:
+        total = np.zeros_like(basis)
+        for words, part in threaded_map(
+            lambda t: (t.words, t.pmi.T @ (t.pmi @ basis[t.words])), parts, threads
+        ):
+            total[words] += part
+        return total
+
+    # A start from the vectors would hand on their spelling.
+    found = np.random.default_rng(settings.seed).standard_normal(vectors.matrix.shape, np.float32)
+    sample = list(tables(math.ceil(counts.sum() / _SAMPLED_WORDS)))
+    for _ in range(_ITERATIONS):
+        found = _rescaled(product(sample, found), 0)
+    found = _rescaled(product(map(counted, tables(1)), found), 0.25)  # it has squared singular values
+    units, is_met = centred_units(vectors.matrix), row_norms(found) > 0
+    if is_met.sum() < FEWEST_TO_CENTRE:
+        return np.zeros_like(units), np.zeros(len(units))
+    expected = -sum(sizes) * np.expm1(-seen[0] / sum(sizes))
+    bursts = 1 - seen[1] / expected.clip(1e-9)
+    bursts[~is_met] = np.median(bursts[is_met])
+    met = vectors.by_frequency[is_met[vectors.by_frequency]]
+    found[met], frequent = centred_units(found[met]), met[:_ALIGNED_WORDS]
+    found = found @ orthogonal_procrustes(found[frequent], units[frequent])[0]
+    if not is_met.all():  # a phrase is read as its words, so its topic is predicted
+        found[~is_met] = units[~is_met] @ np.linalg.lstsq(units[frequent], found[frequent])[0]
+    return unit_rows(found), bursts
+
+
+def _rescaled(matrix: Array, power: float) -> Array:
+    """On its principal axes, with its singular values taken to that power."""
+    values, axes = np.linalg.eigh((matrix.T @ matrix).astype(np.float64))
+    values = values.clip(max(values.max() * 1e-7, 1e-12))
+    rescaled: Array = matrix @ (axes * values ** ((power - 1) / 2)).astype(np.float32)
+    return rescaled
+
+
+def _associations(block: Block, rows: Array, shares: Array) -> _Table:
+    is_word = rows != DROPPED
+    is_met = np.bincount(rows[is_word]) > 0
+    words, columns = np.flatnonzero(is_met), (np.cumsum(is_met) - 1)[rows[is_word]]
+    passages = _passages(block, is_word)
+    lengths = np.bincount(passages)
+    pmi = csr_array(
+        (np.ones(len(columns), np.float32), (passages, columns)), shape=(len(lengths), len(words))
+    )
+    expected = np.repeat(lengths, np.diff(pmi.indptr)) * shares[words][pmi.indices]
+    pmi.data = np.log(pmi.data / expected).clip(0).astype(np.float32)
+    return _Table(words, np.bincount(columns), pmi)
+
+
+def _passages(block: Block, is_word: Array) -> Array:
+    """Each word's passage. None goes on into the next document."""
+    before = np.append(0, np.cumsum(is_word))
+    firsts = np.append(block.firsts, len(is_word))[[0, *(each.start for each in block.documents)]]
+    starts = before[firsts]
+    places = np.arange(before[-1]) - np.repeat(starts, np.diff(starts, append=before[-1]))
+    passages: Array = np.cumsum(places % _PASSAGE_WORDS == 0) - 1
+    return passages
