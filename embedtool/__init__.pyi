@@ -8,10 +8,12 @@ from .pipeline.building import Build as Build
 from .pipeline.building import build as build
 from .pipeline.corpora import parse as parse
 from .pipeline.demonstration import demo as demo
+from .pipeline.documents import train_texts as train_texts
 from .pipeline.evaluation import evaluate as evaluate
 from .pipeline.exporting import embed as embed
 from .pipeline.exporting import export as export
 from .pipeline.queries import similar as similar
+from .pipeline.searching import search as search
 from .pipeline.tasks.comparison import compare_taggers as compare_taggers
 from .pipeline.tasks.crossval import crossval_pairs as crossval_pairs
 from .pipeline.tasks.downstream import downstream as downstream
@@ -34,6 +36,7 @@ from .settings.stages import EvalSettings as EvalSettings
 from .settings.stages import ParseSettings as ParseSettings
 from .settings.stages import SemGCNSettings as SemGCNSettings
 from .settings.stages import SynGCNSettings as SynGCNSettings
+from .settings.stages import TextVectorSettings as TextVectorSettings
 from .settings.stages import Word2VecSettings as Word2VecSettings
 from .settings.tasks import DownstreamSettings as DownstreamSettings
 from .settings.tasks import PairSettings as PairSettings

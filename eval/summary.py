@@ -1,9 +1,9 @@
 """What an evaluation comes to, in a few sentences."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from embedtool.eval.render import by_suite, points
 from embedtool.eval.results import Evaluation, fair
@@ -55,6 +55,19 @@ def summary(evaluation: Evaluation) -> list[str]:
     if thin:
         sentences.append(f"Coverage is too low to judge by {', '.join(thin.values())}.")
     return sentences
+
+
+def span_summary(record: Mapping[str, Any]) -> list[str]:
+    """How the text vectors of that record did on the spans that were held out of their training."""
+    if not (test := record.get("held_out")):
+        return []
+    mrr = {name: points(score) for name, score in test["mrr"].items()}
+    lead = _Gain(test["mrr"]["fused"] - test["mrr"]["BM25"], test["margins"]["fused"])
+    return [
+        f"In finding the passages of {test['spans']} held-out spans among {test['passages']:,}, the text "
+        f"vectors have a mean reciprocal rank of {mrr['vectors']}, and BM25 {mrr['BM25']}. Search uses both, "
+        f"and has {mrr['fused']}, which is {lead} {'above' if lead.mean >= 0 else 'below'} BM25."
+    ]
 
 
 def _mean_gains(evaluation: Evaluation, thin: set[str]) -> dict[tuple[str, str], _Gain]:

@@ -51,7 +51,7 @@ def bench_build(corpus: Paths, settings: Word2VecSettings, runs: int) -> dict[st
 
 def _shares(run: Run, whole: float) -> Figures:
     """The rest is start-up, reading WordNet, storing, scoring and the report."""
-    records = {stage: run.record(stage) for stage in run.stages()}
+    records = {stage: run.record(stage) for stage in run.manifest["stages"]}
     seconds = {
         "parse": run.manifest["corpora"]["text"].get("parse", {}).get("parse_seconds", 0),
         "reading": sum(record.get("read_seconds", 0) for record in records.values()),

@@ -13,7 +13,7 @@ from embedtool.corpus.reading.sources import opened, texts_in
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import Paths
 from embedtool.pipeline.exporting import export
-from embedtool.pipeline.sources import RunLike, Source, as_run, load
+from embedtool.pipeline.sources import RunLike, Source, as_run, for_texts, load
 from embedtool.settings.stages import TextSettings, VectorFileSettings
 
 _QUERIES, _SINGLES = 1000, 100
@@ -72,7 +72,7 @@ def bench_embed(
         raise EmbedtoolError("The peer is missing. Install it with: pip install model2vec") from error
     files = opened(find_corpus(texts, settings).files, settings)
     lines = [text for file in files for _, text in texts_in(file, settings, by_line=True)]
-    found = load(vectors, as_run(run), VectorFileSettings(encoding=settings.encoding))
+    found = load(for_texts(vectors, as_run(run)), as_run(run), VectorFileSettings(encoding=settings.encoding))
     with tempfile.TemporaryDirectory() as folder:
         peer = StaticModel.from_pretrained(
             model or export(found, output=Path(folder, "m"), format="model2vec")

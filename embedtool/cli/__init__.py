@@ -16,12 +16,12 @@ from rich_argparse import RichHelpFormatter
 from embedtool.cli.flags import add_command
 from embedtool.compute.resources import check_platform
 from embedtool.errors import EmbedtoolError
-from embedtool.io.layout import STAGES
+from embedtool.io.layout import ALL_STAGES
 from embedtool.io.progress import log
 from embedtool.io.terminal import printable
 from embedtool.version import __version__
 
-_STAGES = ["parse", *STAGES]
+_STAGES = ["parse", *ALL_STAGES]
 _COMMANDS = [
     "demo",
     "build",
@@ -29,6 +29,7 @@ _COMMANDS = [
     "eval",
     "similar",
     "embed",
+    "search",
     "export",
     "downstream",
     "tagger",
@@ -46,7 +47,7 @@ class _Messages(logging.Handler):
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="embedtool",
-        description="Word vectors from your own text: word2vec, refined by SynGCN and SemGCN, then scored.",
+        description="Word vectors, text vectors and search from your own documents.",
         formatter_class=RichHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"embedtool {__version__}")

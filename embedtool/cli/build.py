@@ -34,13 +34,14 @@ def configure(parser: Parser) -> None:
         add_settings(parser, kind, shared, title=section)
         if section in _GRAPH_MODELS:
             add_settings(parser, kind, PER_MODEL, title=f"{section} training", prefix=f"{section}_")
+    add_settings(parser, SECTIONS["texts"], ["dim"], title="texts alone", prefix="texts_")
 
 
 def run(arguments: Arguments) -> Shown:
     flags: dict[str, Any] = {
         name: value for kind in SECTIONS.values() for name, value in flags_of(kind, arguments).items()
     }
-    flags |= {model: flags_of(SECTIONS[model], arguments, f"{model}_") for model in _GRAPH_MODELS}
+    flags |= {model: flags_of(SECTIONS[model], arguments, f"{model}_") for model in (*_GRAPH_MODELS, "texts")}
     flags |= {"preset": arguments.preset} if arguments.preset else {}
     settings = BuildSettings.from_config(arguments.config, **flags)
     named = (settings.export.output, settings.export.report)

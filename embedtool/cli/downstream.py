@@ -11,14 +11,14 @@ def configure(parser: Parser) -> None:
     text = "; ".join(f"{task}: {data}" for task, data in DOWNSTREAM.items())
     parser.add_argument("task", choices=list(DOWNSTREAM), help=text)
     for name, text in {
-        "--train": "the training data, which sts needs none of",
+        "--train": "the training data, which sts and search need none of",
         "--dev": "data for early stopping (default: a tenth of the training data)",
         "--test": "the data that is scored",
     }.items():
         parser.add_argument(
             name, nargs="+", action="extend", metavar="PATH", required=name == "--test", help=text
         )
-    text = "each a stage, a file or random (default: random and all stages)"
+    text = "each a stage, a file or random (default: random and all stages, or for search the text vectors)"
     parser.add_argument("--vectors", nargs="+", action="extend", type=comma_separated, help=text)
     add_count(parser, "--seeds", 3, "runs with each set of vectors")
     text = f"keeps the finished runs (default: {DOWNSTREAM_FOLDER})"

@@ -11,7 +11,9 @@ from embedtool.settings.stages import PER, Word2VecSettings
 def configure(parser: Parser) -> None:
     parser.add_argument("texts", nargs="+", metavar="TEXTS", help="files or folders of documents")
     add_output(parser, "FILE.npy", "the matrix, with a row a text", required=True)
-    parser.add_argument("--vectors", help="a stage or a file (default: the last stage)")
+    parser.add_argument(
+        "--vectors", help="a stage or a file (default: the text vectors, or else the last stage)"
+    )
     parser.add_argument(
         "--per", choices=PER, default="line", help="plain text has a row for each (default: line)"
     )

@@ -7,7 +7,7 @@ from embedtool.settings.stages import EXPORTS, SYNONYM_COSINE, SYNONYM_WORDS, Ve
 
 
 def configure(parser: Parser) -> None:
-    add_vectors(parser)
+    add_vectors(parser, "the last stage, or for model2vec the text vectors")
     add_output(parser, "PATH", "a file, which a further .gz compresses, or a folder", required=True)
     parser.add_argument("--format", choices=EXPORTS, help="default: by the suffix, or else word2vec")
     parser.add_argument(

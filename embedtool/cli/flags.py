@@ -29,6 +29,7 @@ _METAVARS: dict[Any, str] = {
     "lexicon": "RELATION=FILE",
     "model": "NAME_OR_PATH",
     "ontology": "FILE",
+    "pairs": "FILE",
     "pretrained": "SOURCE",
     "ray": "ADDRESS",
     "terms": "FILE",

@@ -48,3 +48,11 @@ def common_direction(matrix: Array) -> Array:
 def centred_units(matrix: Array) -> Array:
     units = unit_rows(matrix)
     return unit_rows(units - common_direction(units))
+
+
+def rescaled(matrix: Array, power: float) -> Array:
+    """On its principal axes, with its singular values taken to that power."""
+    values, axes = np.linalg.eigh((matrix.T @ matrix).astype(np.float64))
+    values = values.clip(max(values.max() * 1e-7, 1e-12))
+    turned: Array = matrix @ (axes * values ** ((power - 1) / 2)).astype(np.float32)
+    return turned

@@ -13,6 +13,10 @@ class Language(NamedTuple):
     links: str = ""  # the function words that may stand inside a phrase
     others: str = ""  # the other function words, which no phrase holds
 
+    @property
+    def function_words(self) -> set[str]:
+        return {*self.links.split(), *self.others.split()}
+
 
 _FRENCH_PRONOUN = "je|tu|ils?|elles?|on|nous|vous|ce|moi|toi|lui|leur|les?|la|en|y|ci|là"
 _LANGUAGES = {
@@ -54,7 +58,7 @@ _ALIASES = {
 
 
 @cache
-def _code(tag: str) -> str:
+def language_code(tag: str) -> str:
     """The usual code of a tag's language, whatever its script or region: zh for cmn-Hans, and fr for fra."""
     code = re.split("[-_.]", tag.strip().lower())[0]
     if langcodes.tag_is_valid(code):
@@ -63,9 +67,9 @@ def _code(tag: str) -> str:
 
 
 def same_language(first: str, second: str) -> bool:
-    return _code(first) == _code(second)
+    return language_code(first) == language_code(second)
 
 
 def language_of(code: str) -> Language:
     """An unlisted language has no rules of its own."""
-    return _LANGUAGES.get(_code(code), Language())
+    return _LANGUAGES.get(language_code(code), Language())

@@ -74,6 +74,11 @@ class Tokenizer:
     def of(cls, settings: Word2VecSettings) -> Self:
         return cls(**{name: getattr(settings, name) for name in cls.__annotations__})
 
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether tokens are taken as they are, as those of lists are."""
+        return self.tokenized and self.keep_case
+
     def offsets(self, text: str) -> list[tuple[int, int]]:
         """Where each word, number and sign of raw text starts and ends."""
         return [match.span() for match in _pattern(self.lang, self.compounds, True).finditer(text)]

@@ -27,7 +27,7 @@ def keys_of(forms: list[str], tokenizer: Tokenizer, known: Container[str] = ()) 
     """The one rule from a token as it is written to its key: the first that is `known` of itself and its
     lower case, or else the tokeniser's spelling.
     """
-    if not forms or (tokenizer.tokenized and tokenizer.keep_case):
+    if not forms or tokenizer.is_verbatim:
         return forms
     cased = "\0".join(forms) if tokenizer.keep_case else "\0".join(forms).lower()
     keys = (composed if tokenizer.tokenized else plain)(cased).split("\0")

@@ -17,11 +17,11 @@ from embedtool.corpus.tokenizer import Tokenizer, token_pattern
 from embedtool.exports.patterns import any_of
 from embedtool.io.spelling import LOOKALIKES, folded
 from embedtool.vectors import Vectors
-from embedtool.vectors.texts.keys import Keys
+from embedtool.vectors.texts.keys import LONGEST_FORM, Keys
 
 Step: TypeAlias = dict[str, Any]
 
-_UNKNOWN = "[UNK]"
+_UNKNOWN, _FURTHER = "[UNK]", "##"
 _MODULES = {"StaticEmbedding": ".", "Normalize": "1_Normalize"}
 _CAPITAL, _MARK = r"\p{Changes_When_Lowercased}", "\ufeff"  # the mark follows a letter that was a capital
 _WORD = r"[\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}]"  # Oniguruma's \w is not Python's
@@ -33,7 +33,8 @@ _WORD_START = r"[\p{L}\p{N}_]|'\p{L}+(?!\S)"
 def write_model2vec(vectors: Vectors, rows: int | None, folder: Path, is_half: bool) -> None:
     """`rows` keeps so many of the most frequent words. The weights are those fitted on all."""
     tokenizer, order = _tokenizer(vectors.embedder.keys, vectors.by_frequency[:rows].tolist())
-    matrix = np.pad(vectors.embedder.weighted(np.array(order, int)), ((1, 0), (0, 0)))
+    endings = len(vectors.embedder.keys.endings)
+    matrix = np.pad(vectors.embedder.weighted(np.array(order, int)), ((1, endings), (0, 0)))
     tensors = {"embeddings": matrix.astype(np.float16 if is_half else np.float32)}
     if is_half:  # with weights the tools compute in float32, and make no NaN of an empty text
         tensors["weights"] = np.ones(len(matrix), np.float32)
@@ -56,11 +57,12 @@ def write_model2vec(vectors: Vectors, rows: int | None, folder: Path, is_half: b
 
 
 def _tokenizer(keys: Keys, kept: list[int]) -> tuple[Step, list[int]]:
-    """And the row of each of its tokens after the first. A phrase has one for each way to spell it."""
+    """And the rows of its tokens, but for the first and the endings. A phrase has one for each spelling."""
     words = {row: word for word, row in keys.rows.items() if word.split() == [word]}
     names = {row: _name(word, keys) for row, word in words.items()}
     places, is_kept = {names[row]: row for row in kept if row in names}, set(kept)
-    steps = _spelling(keys.rules) + _cutting(keys, [words[row] for row in places.values()])
+    steps = [_replace("_", " ")] * keys.splits_identifiers + _spelling(keys.rules)
+    steps += _cutting(keys, [words[row] for row in places.values()])
     if keys.rules.keep_case:
         marked = any_of(name for name in places if _MARK in name)
         steps += [_replace(rf"{_CAPITAL}\K", _MARK), *_lowering()]
@@ -76,13 +78,21 @@ def _tokenizer(keys: Keys, kept: list[int]) -> tuple[Step, list[int]]:
         {"type": "Split", "pattern": longest, "behavior": "Removed", "invert": True},
         {"type": "Metaspace", "replacement": "_", "prepend_scheme": "never", "split": False},
     ]
-    numbers = {name: number for number, name in enumerate([_UNKNOWN, *places])}
+    tokens = [_UNKNOWN, *places, *(_FURTHER + ending for ending in keys.endings)]
+    model: Step = {
+        "type": "WordLevel",
+        "vocab": {name: n for n, name in enumerate(tokens)},
+        "unk_token": _UNKNOWN,
+    }
+    if keys.endings:
+        model |= {"type": "WordPiece", "continuing_subword_prefix": _FURTHER}
+        model |= {"max_input_chars_per_word": LONGEST_FORM}
     return {
         "version": "1.0",
         "added_tokens": [],
         "normalizer": {"type": "Sequence", "normalizers": steps},
         "pre_tokenizer": {"type": "Sequence", "pretokenizers": joining},
-        "model": {"type": "WordLevel", "vocab": numbers, "unk_token": _UNKNOWN},
+        "model": model,
     }, list(places.values())
 
 

@@ -4,13 +4,22 @@ import re
 from pathlib import Path
 
 CONTROLS = {"syngcn-control": "syngcn", "semgcn-control": "semgcn"}  # made on demand, and never stored
-STAGES = ("word2vec", "syngcn", "blend", "semgcn")
+STAGES = (
+    "word2vec",
+    "syngcn",
+    "blend",
+    "semgcn",
+)  # of word vectors, each of which goes on from the one before
+TEXTS = "texts"  # the stage that stands beside them
+ALL_STAGES = (*STAGES, TEXTS)
 MANIFEST, RUN_LOCK, PARSES = "manifest.json", ".run.lock", "parses"
 UNPUBLISHED, PARSING, OUTPUTS = ".unpublished.json", ".parsing", ".outputs.json"
 PARSE_RECORD, PARSER_FILE = ".parse.json", "fast-parser.npz"
 VECTORS, SCORES, REPORT, DEMO_TEXT = "vectors.vec", "scores.json", "report.html", "wikipedia-sample.txt"
 SHARD = re.compile(r"part-[0-9]{6,}\.(conllu|block)")
-RESULT = re.compile(rf"({'|'.join(STAGES)}|corpus|sources)-[0-9a-f]{{12}}\.(npz|safetensors|blocks|json)")
+RESULT = re.compile(
+    rf"({'|'.join(ALL_STAGES)}|corpus|sources|index)-[0-9a-f]{{12}}\.(npz|safetensors|blocks|json)"
+)
 
 _OPENING = re.compile(rb'\{\n  "results": |<!doctype html>.{,400}<title>embedtool ', re.DOTALL)
 
@@ -24,7 +33,7 @@ def is_run(folder: Path) -> bool:
 
 
 def is_of_a_run(name: str) -> bool:
-    checkpoints = (f"{stage}.checkpoint" for stage in STAGES)
+    checkpoints = (f"{stage}.checkpoint" for stage in ALL_STAGES)
     return name in (MANIFEST, RUN_LOCK, UNPUBLISHED, OUTPUTS, PARSER_FILE, *checkpoints) or bool(
         RESULT.fullmatch(name)
     )

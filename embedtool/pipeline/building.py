@@ -17,10 +17,11 @@ from embedtool.graphs.parsing.choice import CHOICE, has_parser, language_remedy,
 from embedtool.graphs.parsing.folder import find_parses
 from embedtool.graphs.semgcn.graph import EmptyGraphError
 from embedtool.io.files import Paths
-from embedtool.io.layout import STAGES
+from embedtool.io.layout import ALL_STAGES, STAGES, TEXTS
 from embedtool.io.manifest import Record
 from embedtool.io.progress import log
 from embedtool.pipeline.corpora import imported, parsed
+from embedtool.pipeline.documents import documents_of, with_rules
 from embedtool.pipeline.handover import Handover
 from embedtool.pipeline.sources import RunLike, check_device, origin
 from embedtool.pipeline.training import check_replacing, text_of, words_of
@@ -31,6 +32,7 @@ from embedtool.settings.build import BuildSettings
 from embedtool.settings.options import changed, given, unasked, warn_unused, with_defaults
 from embedtool.settings.stages import DEFAULT_RUN
 from embedtool.stages import stage_named
+from embedtool.stages.encoders import is_encoder
 from embedtool.stages.semgcn import graph_terms
 
 
@@ -72,10 +74,11 @@ def build(
     with drafted(run) as draft:
         assert draft
         inputs = [text.files, named, *settings.parse.treebank, settings.parse.model]
-        inputs += [stage_named(name).files(getattr(settings, name)) for name in STAGES]
+        inputs += [stage_named(name).files(getattr(settings, name)) for name in ALL_STAGES]
         handover = Handover(draft, settings, inputs, update)
         if not (update or replace):
             check_replacing(draft, text)
+            check_replacing(draft, text, "documents")
         settings, stages = _planned(draft, text, settings, named, update)
         terms = graph_terms(settings.semgcn, settings.word2vec.lang)
         if update:
@@ -100,8 +103,9 @@ def _planned(
     can_parse = is_parsed or (has_parser(text, parse) and "syngcn" in stages)
     idle = [*idle_on(text.files, word2vec), (is_parsed, "on given parses", [*CHOICE, "shard_size", "ray"])]
     idle.append((not settings.blend.pretrained, "without --pretrained", ["whole_vocabulary"]))
+    idle.append((update, "with --update", ["pairs", "word_weight"]))
     parser = resolved(parse) if can_parse and not is_parsed else parse
-    warn_unused(parser, *(getattr(settings, name) for name in (*STAGES, "eval")), when=idle)
+    warn_unused(parser, *(getattr(settings, name) for name in (*ALL_STAGES, "eval")), when=idle)
     if not update:
         is_usual = (
             word2vec.engine == "native" and word2vec.loss == "negative" and (can_parse or text.language)
@@ -115,8 +119,10 @@ def _planned(
         ]
     # A flag may be meant for another stage, so the stages warn of none.
     sections: dict[str, Any] = vars(settings) | {"parse": parse, "word2vec": word2vec}
+    if settings.texts.pretrained and not is_encoder(settings.texts.pretrained):
+        sections[TEXTS] = changed(settings.texts, {"pretrained": None})
     settings = BuildSettings(**{name: unasked(each, but=["dim"]) for name, each in sections.items()})
-    for name in stages:
+    for name in (*stages, TEXTS):
         check_device(getattr(getattr(settings, name), "device", "cpu"))
         stage_named(name).check(getattr(settings, name), word2vec.dim)
     return settings, stages
@@ -156,13 +162,15 @@ def _read(
     if trees:
         draft.set_corpus("trees", trees, is_of_text=True, **facts)
     draft.manifest.get("parses", {})["overrides"] = False
+    draft.set_corpus("documents", documents_of(text, draft.corpus("text")), is_of_text=True)
     language = facts["parse"]["language"] if facts else settings.word2vec.lang
-    return dataclasses.replace(settings, word2vec=with_defaults(settings.word2vec, lang=language))
+    word2vec = with_defaults(settings.word2vec, lang=language)
+    return dataclasses.replace(settings, word2vec=word2vec, texts=with_rules(settings.texts, vars(word2vec)))
 
 
 def _train(draft: Draft, settings: BuildSettings, stages: list[str], terms: list[str]) -> None:
     done: list[str] = []
-    for stage in map(stage_named, stages):
+    for stage in map(stage_named, (*stages, TEXTS)):
         own = getattr(settings, stage.name)
         source = done[-1] if done and not getattr(own, "random_start", False) else None
         corpus = draft.corpus(stage.reads) if stage.reads else None

@@ -16,7 +16,16 @@ from embedtool.exports.folders import check_folder, writing_folder
 from embedtool.io.files import PathLike, Paths, as_paths, together, writing
 from embedtool.io.guard import check_outputs, check_unnamed
 from embedtool.io.progress import log, progress
-from embedtool.pipeline.sources import RunLike, Source, as_run, current_stages, load, source_files, stage_in
+from embedtool.pipeline.sources import (
+    RunLike,
+    Source,
+    as_run,
+    current_stages,
+    for_texts,
+    load,
+    source_files,
+    stage_in,
+)
 from embedtool.runs.outputs import note_output
 from embedtool.settings.options import changed, warn_unused
 from embedtool.settings.stages import (
@@ -47,7 +56,10 @@ def export(
     float16: bool = False,
     threshold: float | None = None,
 ) -> Path:
-    """Write `vectors`, by default the run's last stage. Without `format`, the suffix decides."""
+    """Write `vectors`, by default the run's last stage, or for model2vec its text vectors.
+
+    Without `format`, the suffix decides.
+    """
     folder, [path] = as_run(run), as_paths(output)
     format = format_of(path, format)
     _check(format, max_vocab, float16, threshold)
@@ -55,7 +67,8 @@ def export(
         check_folder(path)
     else:
         check_outputs(vector_outputs(path, format), source_files(vectors), run=run)
-    source = current_stages(folder)[-1] if vectors is None else vectors
+    source = for_texts(vectors, folder) if format == "model2vec" else vectors
+    source = current_stages(folder)[-1] if source is None else source
     found = load(
         source, folder, VectorFileSettings(encoding=encoding, ignore_header_count=ignore_header_count)
     )
@@ -140,7 +153,7 @@ def embed(
     warn_unused(settings, when=idle_on(corpus.files, settings))
     documents, empty = Listing(corpus, settings, per == "line", path.parent), 0
     stored = VectorFileSettings(encoding=encoding, ignore_header_count=ignore_header_count)
-    found, header = load(vectors, as_run(run), stored), io.BytesIO()
+    found, header = load(for_texts(vectors, as_run(run)), as_run(run), stored), io.BytesIO()
     shape = documents.count, found.dim
     npy.write_array_header_1_0(header, {"descr": "<f4", "fortran_order": False, "shape": shape})
     with together(), progress("Embedding", documents.count, "texts") as advance:

@@ -42,7 +42,7 @@ class Handover:
         files = [each for path, (_, format) in self._files.items() for each in vector_outputs(path, format)]
         own_suites, scoring = suite_files(self._suites), self._scoring
         outputs = [*files, self.report, self._scores]
-        check_outputs(outputs, inputs, own_suites, run=draft.path, redone=layout.STAGES)
+        check_outputs(outputs, inputs, own_suites, run=draft.path, redone=layout.ALL_STAGES)
         check_unnamed(self._scores, layout.is_page_or_scores, "--run")
         if not export.report:
             check_unnamed(self.report, layout.is_page_or_scores, "--report")
@@ -105,7 +105,7 @@ class Handover:
             write_json(self._scores, evaluation.to_dict())
             note_output(draft, self.report, "word2vec", "report", follows=True)
 
-        files = [draft.record(stage)["file"] for stage in stages]
+        files = [draft.record(stage)["file"] for stage in (*stages, *[layout.TEXTS] * draft.has_texts)]
         self._step(
             "eval", [settings, files, suites, at_hand, suite_files(suites)], work, self._scores, self.report
         )
@@ -134,7 +134,7 @@ def _files_to_refresh(
 
 
 def _still_current(draft: Draft, path: Path, stage: str) -> str:
-    if stage not in draft.stages():
+    if draft.record(stage)["stale"]:
         raise EmbedtoolError(
             f"{path} holds the {stage} stage, which is stale. Run `embedtool {stage}` before --update, or "
             "name a file for the last stage with -o."

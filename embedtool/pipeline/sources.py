@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import PathLike, fingerprint
-from embedtool.io.layout import CONTROLS, STAGES
+from embedtool.io.layout import ALL_STAGES, CONTROLS, STAGES, TEXTS
 from embedtool.io.manifest import Record, last_stage_file
 from embedtool.io.progress import log
 from embedtool.runs.folder import Run
@@ -33,7 +33,7 @@ def check_device(name: str) -> None:
 
 
 def stage_in(source: Source | None) -> str | None:
-    return source if isinstance(source, str) and source in STAGES else None
+    return source if isinstance(source, str) and source in ALL_STAGES else None
 
 
 def load(source: Source | None, run: Run | None, settings: VectorFileSettings) -> Vectors:
@@ -41,16 +41,30 @@ def load(source: Source | None, run: Run | None, settings: VectorFileSettings) -
     source = current_stages(run)[-1] if source is None else source
     if isinstance(source, Vectors):
         return source
-    if isinstance(source, str) and source in (*STAGES, *CONTROLS):
+    if isinstance(source, str) and source in (*ALL_STAGES, *CONTROLS):
         if run is None:
             raise EmbedtoolError(f"{source!r} names a stage, so give `run`. For a file, write './{source}'.")
-        return run.vectors(source) if source in STAGES else _control(run, CONTROLS[source], settings)
+        return run.vectors(source) if source in ALL_STAGES else _control(run, CONTROLS[source], settings)
     if not Path(source).exists():
         raise EmbedtoolError(
             f"{os.fspath(source)}: no such file. Give a file of vectors, a run folder, or a stage: "
-            f"{', '.join(STAGES)}."
+            f"{', '.join(ALL_STAGES)}."
         )
     return Vectors.load(source, encoding=settings.encoding, ignore_header_count=settings.ignore_header_count)
+
+
+def for_texts(source: Source | None, run: Run | None) -> Source:
+    """What embeds texts. For a run that is its text vectors, or else its last stage."""
+    if source is None:
+        return TEXTS if run and run.has_texts else current_stages(run)[-1]
+    if (
+        source_files(source)
+        and not isinstance(source, Vectors)
+        and Path(source).is_dir()
+        and Run(source).has_texts
+    ):
+        return Path(source, Path(Run(source).record(TEXTS)["file"]).name)
+    return source
 
 
 def _control(run: Run, stage: str, reading: VectorFileSettings) -> Vectors:
@@ -76,7 +90,7 @@ def _start_of(run: Run, stage: str, origin: dict[str, str] | None) -> Source:
 
 def source_files(sources: Sources | None) -> list[Source]:
     """Those of `sources` that may be files, for `check_outputs`."""
-    names = (*STAGES, *CONTROLS, RANDOM, NO_VECTORS)
+    names = (*ALL_STAGES, *CONTROLS, RANDOM, NO_VECTORS)
     named = named_sources(sources, None).values() if sources else ()
     return [source for source in named if source not in names]
 

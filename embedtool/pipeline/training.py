@@ -38,13 +38,14 @@ from embedtool.settings.stages import (
     ParseSettings,
     SemGCNSettings,
     SynGCNSettings,
+    TextSettings,
     Word2VecSettings,
 )
 from embedtool.stages import stage_named
 from embedtool.vectors import Vectors
 
 
-def _trained(
+def trained(
     draft: Draft | None,
     stage: Stage,
     settings: Any,
@@ -59,7 +60,7 @@ def _trained(
     return draft.vectors(stage.name)
 
 
-def text_of(corpus: Texts | Corpus, settings: Word2VecSettings | ParseSettings) -> Text:
+def text_of(corpus: Texts | Corpus, settings: TextSettings) -> Text:
     return corpus.text if isinstance(corpus, Corpus) and corpus.text else Text(corpus, settings)
 
 
@@ -67,9 +68,10 @@ def words_of(corpus: Texts | Corpus, text: Text) -> Corpus:
     return corpus if isinstance(corpus, Corpus) and corpus.text is text else Corpus(text)
 
 
-def check_replacing(draft: Draft, text: Text) -> None:
+def check_replacing(draft: Draft, text: Text, role: str = "text") -> None:
     """Refuse to train afresh on text that leaves out some of the run's, unless its result is safe."""
-    if "word2vec" not in draft.stages():
+    own = draft.manifest.get("corpora", {}).get("documents", {"is_of_text": True})
+    if own["is_of_text"] if role == "documents" else "word2vec" not in draft.stages():
         return
     parsed_from = [each for path in text.paths for each in (read_record(path) or {}).get("inputs", ())]
     given = [*text.sources, *condensed(text.sources), *parsed_from]
@@ -78,12 +80,12 @@ def check_replacing(draft: Draft, text: Text) -> None:
     )
     lost = [
         each["path"] or "text from memory"
-        for each in sources_of(draft.path, draft.manifest, "text")
+        for each in sources_of(draft.path, draft.manifest, role)
         if not each.get("derived")
         and not (named - {None}) & {each["sha256"], each["path"], *map(str, Path(each["path"] or "").parents)}
     ]
-    is_grown = "updates" in draft.record("word2vec")
-    if lost and (is_grown or not is_kept_outside(draft)):
+    is_grown = "updates" in draft.manifest["stages"].get("word2vec", {})
+    if lost and (is_grown or role != "text" or not is_kept_outside(draft)):
         raise EmbedtoolError(
             f"{draft.path} {'has grown, and holds' if is_grown else 'was made from'} {lost[0]}, which would "
             f"be lost. Name another --run, add {text} to it with `build --update`, or give --replace to "
@@ -116,7 +118,7 @@ def train_word2vec(
         words = words_of(corpus, text)
         if draft:
             draft.set_corpus("text", words)
-        return _trained(
+        return trained(
             draft, stage_named("word2vec"), with_defaults(settings, **text.rules), words, init, start
         )
 
@@ -193,7 +195,7 @@ def _lead(
         if draft:
             draft.set_corpus("trees", trees, **facts)
         stage = dataclasses.replace(stage, train=partial(stage.train, team=team))
-        vectors = _trained(draft, stage, settings, trees, source, start)
+        vectors = trained(draft, stage, settings, trees, source, start)
         if draft and draft.steps["syngcn"] != "done":
             team.announce(None)
         return vectors
@@ -222,7 +224,7 @@ def blend(
 
     That is a set of vectors, or the name or folder of a Hugging Face encoder.
     """
-    from embedtool.stages.blend import is_encoder
+    from embedtool.stages.encoders import is_encoder
 
     settings, encodes = changed(settings or BlendSettings(), changes), is_encoder(source)
     check_device(settings.device)
@@ -256,4 +258,4 @@ def _refined(
     with drafted(run) as draft:
         start = load(source, draft, settings)
         corpus = draft.corpus(stage.reads) if draft and stage.reads and stage_in(source) else None
-        return _trained(draft, stage, settings, corpus, source, start, **given)
+        return trained(draft, stage, settings, corpus, source, start, **given)

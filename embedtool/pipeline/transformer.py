@@ -8,14 +8,14 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
-from embedtool.pipeline.sources import RunLike, Source, as_run, load
+from embedtool.pipeline.sources import RunLike, Source, as_run, for_texts, load
 from embedtool.settings.stages import VectorFileSettings
 
 
 class TextEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """`Vectors.embed` as a transformer. Fitting opens the vectors, by default the run's last stage.
+    """`Vectors.embed` as a transformer. Fitting opens the vectors, by default the run's text vectors.
 
-    With "train" for them, it trains word vectors on the texts instead.
+    With "train" for them, it trains text vectors on the texts instead.
     """
 
     def __init__(self, vectors: Source | None = None, *, run: RunLike | None = None) -> None:
@@ -27,15 +27,16 @@ class TextEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Iterable[str] | None = None, y: object = None) -> Self:
         if not self._trains:
-            self.vectors_ = load(self.vectors, as_run(self.run), VectorFileSettings())
+            self.vectors_ = load(
+                for_texts(self.vectors, as_run(self.run)), as_run(self.run), VectorFileSettings()
+            )
             return self
         if X is None:
             raise EmbedtoolError('TextEmbedder("train") has no vectors until `fit` is given texts.')
-        from embedtool.pipeline.training import train_word2vec
+        from embedtool.pipeline.documents import train_texts
 
         texts = (f"{text}\n" if isinstance(text, str) else text for text in _column(X))  # so none is a path
-        self.vectors_ = train_word2vec(texts, min_count=1, ngrams=True)
-        self.vectors_.state = {}
+        self.vectors_ = train_texts(texts)
         return self
 
     def fit_transform(self, X: Iterable[str], y: object = None) -> Array:

@@ -14,10 +14,11 @@ from embedtool.corpus.tokenizer import PARTS
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.choice import CHOICE
 from embedtool.io.files import condensed
-from embedtool.io.layout import PARSER_FILE
+from embedtool.io.layout import PARSER_FILE, TEXTS
 from embedtool.io.manifest import Record
 from embedtool.io.progress import log
 from embedtool.pipeline.corpora import imported, parsed
+from embedtool.pipeline.documents import documents_of
 from embedtool.pipeline.sources import origin
 from embedtool.pipeline.training import words_of
 from embedtool.runs.corpora import corpus_facts
@@ -129,11 +130,12 @@ def grow(
     draft.migrate()
     old, stages, name = Run(draft.path), draft.stages(), str(text)
     updates = old.record("word2vec").get("updates", [])
-    earlier = {role: _corpus(draft, role) for role in ("text", "trees")}
+    earlier = {role: _corpus(draft, role) for role in ("text", "trees", "documents")}
+    growing = [*stages, *[TEXTS] * draft.has_texts]
     added = _added(draft, corpus, text, parses, settings, earlier)
     if not (added and added["text"].sentences):
         log.warning(f"{draft.path} already has the text of {name}. Nothing is added.")
-        draft.steps |= dict.fromkeys(["parse", *stages], "up to date")
+        draft.steps |= dict.fromkeys(["parse", *growing], "up to date")
         return
     facts = {role: corpus_facts(draft.manifest, role) for role in added}
     for role, part in added.items():
@@ -145,12 +147,16 @@ def grow(
     # The flags say how the new text is read. The run keeps the tokeniser that its keys were made by.
     rules = _of(asdict(PARTS) | old.record("word2vec")["settings"], *_TOKENISER)
     settings = replace(settings, word2vec=changed(settings.word2vec, rules))
-    for stage in map(stage_named, stages):
+    if old.has_texts:  # its pairs and its teacher are in its rows by now
+        made = old.record(TEXTS)["settings"]
+        texts = changed(settings.texts, {"pairs": (), "pretrained": None} | _of(made, "dim", *_TOKENISER))
+        settings = replace(settings, texts=texts)
+    for stage in map(stage_named, growing):
         role, begun = stage.reads or "text", old.record(stage.name).get("start")
-        source = None if stage.name == stages[0] else old.record(stage.name)["start"]["stage"]
+        source = None if stage.name in (stages[0], TEXTS) else old.record(stage.name)["start"]["stage"]
         growth = Growth(old.vectors(stage.name), source and old.vectors(source), earlier[role], added[role])
         whole, start = draft.corpus(role) if stage.reads else None, source and draft.vectors(source)
-        more = {} if source else {"terms": terms}
+        more = {"terms": terms} if stage.name == stages[0] else {}
         draft.train(
             stage, getattr(settings, stage.name), whole, start, origin(source, draft) or begun, growth, more
         )
@@ -195,6 +201,8 @@ def _added(
     if "trees" in read:
         is_same = is_shared and earlier["text"].digest == earlier["trees"].digest
         added["trees"] = added["text"] if is_same else unseen(read["trees"], earlier["trees"])
+    if draft.has_texts:
+        added["documents"] = unseen(documents_of(text, read["text"]), earlier["documents"])
     if added["text"].sentences and not (all(is_new) and added["text"].sentences == read["text"].sentences):
         log.info(f"The run has some of {text} already. Only new text is added.")
     return added

@@ -39,7 +39,7 @@ def save_corpus(folder: Path, corpus: Corpus) -> None:
 
 def open_corpus(folder: Path, manifest: Record, role: str) -> Corpus | None:
     if not (record := manifest.get("corpora", {}).get(role)):
-        return _migrated(folder, manifest, role)
+        return _migrated(folder, manifest, role) if role in _STAGE_OF else None
     with suppress(OSError), (folder / record["file"]).open("rb") as file:
         sources = sources_of(folder, manifest, role)
         corpus = Corpus.of_records(Records(mapped_file(file)), record["sentences"], sources, "the run's text")
@@ -67,7 +67,7 @@ def sources_of(folder: Path, manifest: Record, role: str) -> list[Record]:
     """The fingerprints of its inputs. Those marked `derived` are parses of the others."""
     if record := manifest.get("corpora", {}).get(role):
         return list(read_list(folder / record["sources"]).get("sources", ()))
-    stage, note = manifest["stages"].get(_STAGE_OF[role], {}), manifest.get("parses", {})
+    stage, note = manifest["stages"].get(_STAGE_OF.get(role), {}), manifest.get("parses", {})
     read = [each | {"derived": _is_shard(each)} for each in stage.get("inputs", ())]
     added = [
         each

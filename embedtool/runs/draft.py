@@ -32,7 +32,7 @@ from embedtool.io.files import (
 from embedtool.io.manifest import FORMAT_VERSION, Record, read_list, read_manifest
 from embedtool.io.progress import log
 from embedtool.runs.checkpoint import Checkpoint
-from embedtool.runs.corpora import corpus_facts, corpus_record, save_corpus
+from embedtool.runs.corpora import corpus_facts, corpus_record, save_corpus, sources_of
 from embedtool.runs.folder import Run
 from embedtool.runs.recipe import provenance, recipe
 from embedtool.runs.stage import Growth, Job, Result, Stage
@@ -80,7 +80,18 @@ class Draft(Run):
         corpora = self._manifest.setdefault("corpora", {})
         if role == "text" and "trees" in corpora and corpora.get(role, {}).get("digest") != corpus.digest:
             corpora["trees"]["is_of_text"] = False
+        if role == "text" and corpora.get("documents", {}).get("is_of_text") and not self._has_text(corpus):
+            self._corpora["documents"] = None
+            del corpora["documents"]
+            self.set_aside([layout.TEXTS])
         self._corpora[role], corpora[role] = corpus, facts | corpus_record(corpus)
+
+    def _has_text(self, corpus: Corpus) -> bool:
+        """Whether it is the run's text, however that is tokenised."""
+        held = self._corpora.get("text")
+        both = corpus.sources, held.sources if held else sources_of(self.path, self._manifest, "text")
+        own, other = ({each["sha256"] for each in sources if not each.get("derived")} for sources in both)
+        return own == other
 
     def migrate(self) -> None:
         """Take in the corpora of a run of an earlier format, before what they are read from can change."""
@@ -147,7 +158,9 @@ class Draft(Run):
 
         record = self.step(name, previous, key, make)
         checkpoint.discard()
-        if not previous or previous["stale"] or previous["file"] != record["file"]:
+        if name in layout.STAGES and (
+            not previous or previous["stale"] or previous["file"] != record["file"]
+        ):
             self.set_aside(layout.STAGES[layout.STAGES.index(name) + 1 :])
         records[name] = record | {"stale": False}
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import PathLike
-from embedtool.io.layout import STAGES
+from embedtool.io.layout import ALL_STAGES, TEXTS
 from embedtool.io.manifest import Record, read_manifest, stages_in
 from embedtool.io.progress import log
 from embedtool.settings.stages import DEFAULT_RUN
@@ -32,15 +32,22 @@ class Run:
         return read_manifest(self.path)
 
     def stages(self, *, include_stale: bool = False) -> list[str]:
-        """The names of the stored stages, in order. A stage is stale once an earlier one was redone."""
+        """The stored stages of word vectors, in order. One is stale once an earlier one was redone."""
         return stages_in(self.manifest, include_stale)
+
+    @property
+    def has_texts(self) -> bool:
+        """Whether it has text vectors that are not stale, as they are once the run has other text."""
+        return not self.manifest["stages"].get(TEXTS, {"stale": True})["stale"]
 
     def record(self, stage: str) -> Record:
         """A stage's entry in the manifest: settings, inputs, versions, losses and timings."""
         record: Record | None = self.manifest["stages"].get(stage)
         if record is None:
             remedy = (
-                f"Run `embedtool {stage}` first" if stage in STAGES else f"Choose from {', '.join(STAGES)}"
+                f"Run `embedtool {stage}` first"
+                if stage in ALL_STAGES
+                else f"Choose from {', '.join(ALL_STAGES)}"
             )
             raise EmbedtoolError(f"{self.path} has no {stage} stage. {remedy}, or name another --run.")
         return record
@@ -59,7 +66,7 @@ class Run:
             raise EmbedtoolError(f"{path} is missing or damaged. Run `embedtool {stage}` again.") from error
 
     def corpus(self, role: str = "text") -> "Corpus | None":
-        """The `text` that word2vec was trained on, or SynGCN's `trees`."""
+        """word2vec's `text`, SynGCN's `trees`, or the `documents` as they are written."""
         from embedtool.runs.corpora import open_corpus  # numba is slow to import
 
         return open_corpus(self.path, self.manifest, role)

@@ -18,6 +18,7 @@ from embedtool.settings.stages import (
     ParseSettings,
     SemGCNSettings,
     SynGCNSettings,
+    TextVectorSettings,
     Word2VecSettings,
 )
 
@@ -51,6 +52,7 @@ class BuildSettings:
     syngcn: SynGCNSettings = field(default_factory=SynGCNSettings)
     blend: BlendSettings = field(default_factory=BlendSettings)
     semgcn: SemGCNSettings = field(default_factory=SemGCNSettings)
+    texts: TextVectorSettings = field(default_factory=TextVectorSettings)
     eval: EvalSettings = field(default_factory=EvalSettings)
     export: OutputSettings = field(default_factory=OutputSettings)
 

@@ -43,6 +43,11 @@ def passage_share(tokens: int) -> float:
     return min(log(max(_LARGE / tokens, 1), _LARGE / _SMALL), 1)
 
 
+def word_share(tokens: int | None) -> float:
+    """Of word vectors in a text's vector, beside 1 for its own rows. Those with no counts are general."""
+    return 1 if tokens is None else min(tokens / _LARGE, 1)
+
+
 def choices(asked: SomeSettings, fitted: SomeSettings) -> str:
     """A sentence on what was chosen. It is empty if all was given, or the settings were not fitted."""
     names = [name for name in ("epochs", "sample") if name in left_open(asked)]

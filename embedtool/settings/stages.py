@@ -258,6 +258,18 @@ class BlendSettings(VectorFileSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class TextVectorSettings(TextSettings):
+    dim: int = option(256, "features of each text's vector", low=1, high=4096)
+    steps: int | None = option(None, "batches of 512 spans (default: by the size of the corpus)", low=1)
+    word_weight: float = option(
+        1.0, "scales the share of the run's word vectors; 0 leaves them out", high=100
+    )
+    pairs: tuple[str, ...] = option((), "also train on this table of related texts; may be repeated")
+    pretrained: str | None = option(None, "also learn from this Hugging Face encoder, by its name or folder")
+    device: str = option("cpu", "torch device of an encoder, such as cpu or cuda", incidental=True)
+
+
+@dataclass(frozen=True, kw_only=True)
 class SuiteSettings(VectorFileSettings):
     score_column: str | None = option(None, "name or number (from 1) of a similarity file's ratings")
     data_dir: str | None = option(

@@ -17,6 +17,7 @@ DOWNSTREAM = {
     "coref": "CoNLL-2012",
     "sts": "a table of rated sentence pairs",
     "classify": "a table of labelled texts",
+    "search": "a folder in BEIR's layout",
 }
 DOWNSTREAM_FOLDER = "downstream-runs"
 

@@ -1,8 +1,6 @@
 """The blend stage."""
 
 import os
-import re
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,18 +10,15 @@ from embedtool.blending.joint import Joint, Side
 from embedtool.compute.resources import check_memory
 from embedtool.corpus.core import Corpus
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import PathLike, find_files, fingerprints
-from embedtool.io.layout import is_run
-from embedtool.io.manifest import last_stage_file
+from embedtool.io.files import fingerprints
 from embedtool.io.progress import log
 from embedtool.runs.recipe import recipe
 from embedtool.runs.stage import Job, Result, Stage
 from embedtool.settings.options import given
 from embedtool.settings.stages import BlendSettings
+from embedtool.stages import encoders
 from embedtool.vectors import Vectors
 
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
-_FILE_NAME = re.compile(r".*\.(vec|txt|bin|npz|tsv|kv|safetensors|gz|bz2|xz|zip)", re.IGNORECASE)
 _FEWEST_SHARED = 3
 _MAPPED_AT_ONCE = 20_000
 
@@ -32,8 +27,13 @@ def train(
     corpus: Corpus | None, start: Vectors, settings: BlendSettings, job: Job, other: Vectors | None = None
 ) -> Result:
     """The pretrained side is `other`, or what the settings name. The corpus gives an encoder contexts."""
-    name, files, state, facts = str(other or settings.pretrained), _files(settings), {}, dict[str, Any]()
-    if other is None and not is_encoder(name):
+    name, files, state, facts = (
+        str(other or settings.pretrained),
+        encoders.files(settings),
+        {},
+        dict[str, Any](),
+    )
+    if other is None and not encoders.is_encoder(name):
         other = Vectors.load(
             name, encoding=settings.encoding, ignore_header_count=settings.ignore_header_count
         )
@@ -41,7 +41,7 @@ def train(
         side = _side_of(other, start)
     else:
         last, record = job.stored() or (None, {})
-        revision = record.get("revision") if job.growth else _revision(settings)
+        revision = record.get("revision") if job.growth else encoders.revision(settings)
         model = [each["sha256"] for each in fingerprints(files)] or name
         facts = {"revision": revision, "encoding_recipe": recipe(model, revision, corpus and corpus.digest)}
         is_usable = "revision" in record if job.growth else facts.items() <= record.items()
@@ -52,42 +52,6 @@ def train(
     matrix = turned_onto(job.growth.last, joined) if job.growth else joined.matrix
     vectors = Vectors(joined.words, matrix, joined.counts, state=state)
     return vectors.spelt_by(start.tokenizer, start.subwords), record | facts | {"source": name}
-
-
-def is_encoder(source: Vectors | PathLike) -> bool:
-    """A mistyped path is refused, and not asked for on the Hub."""
-    if isinstance(source, Vectors) or Path(source).is_file() or is_run(Path(source)):
-        return False
-    name, path = os.fspath(source), Path(source)
-    may_be_path = _FILE_NAME.fullmatch(name) or (len(path.parts) > 1 and path.parent.is_dir())
-    if not path.is_dir() and (may_be_path or not isinstance(source, str) or not _HUB_NAME.fullmatch(name)):
-        raise EmbedtoolError(
-            f"{name}: no such file or folder. Give a file of vectors, or the folder or the name of a Hugging "
-            "Face encoder, such as sentence-transformers/all-MiniLM-L6-v2."
-        )
-    return True
-
-
-def _files(settings: BlendSettings) -> list[Path]:
-    if not (settings.pretrained and (path := Path(settings.pretrained)).exists()):
-        return []
-    return [last_stage_file(path)] if is_run(path) else find_files(path)
-
-
-def _revision(settings: BlendSettings) -> str | None:
-    """The commit of a model on the Hub."""
-    if not settings.pretrained or _files(settings) or not is_encoder(settings.pretrained):
-        return None
-    from embedtool.neural.contextual import encoder_revision
-
-    return encoder_revision(settings.pretrained)
-
-
-def _check(settings: BlendSettings, dim: int) -> None:
-    if settings.pretrained and is_encoder(settings.pretrained):
-        from embedtool.neural.contextual import load_encoder
-
-        load_encoder(settings.pretrained, "--pretrained")
 
 
 def _side_of(other: Vectors, own: Vectors) -> Side:
@@ -151,4 +115,6 @@ def _join(
     return Vectors([*own.words, *added], np.concatenate(parts), all_counts), record
 
 
-STAGE = Stage("blend", train, reads="text", files=_files, version=_revision, check=_check)
+STAGE = Stage(
+    "blend", train, reads="text", files=encoders.files, version=encoders.revision, check=encoders.check
+)

@@ -55,6 +55,15 @@ def read_npz(path: Path) -> Vectors:
         ) from error
 
 
+def mapped_npz(path: Path) -> dict[str, Array]:
+    """The arrays that `write_npz` wrote. Damage raises ValueError."""
+    with reading(path) as file:
+        if not zipfile.is_zipfile(file):
+            raise ValueError("it is no archive")
+        with zipfile.ZipFile(file) as archive:
+            return _mapped(path, file, archive)
+
+
 def _mapped(path: Path, file: IO[bytes], archive: zipfile.ZipFile) -> dict[str, Array]:
     """A change to them stays in this process."""
     arrays = {}

@@ -54,7 +54,7 @@ class Vectors:
         """All that it holds, as stages and exports store it."""
         arrays = {
             "words": as_json(self.words),
-            "vectors": self.matrix,
+            "vectors": self.matrix.astype(np.float16) if self.is_for_texts else self.matrix,
             **self.spelling_arrays(),
             **self.state,
         }
@@ -97,6 +97,11 @@ class Vectors:
         subwords = fit_subwords(self.words, self.matrix, self.counts) if has_subwords else None
         parts: dict[str, Any] = {"tokenizer": tokenizer, "subwords": subwords, "state": self.state}
         return Vectors(self.words, self.matrix, self.counts, is_checked=True, **parts)
+
+    @property
+    def is_for_texts(self) -> bool:
+        """Whether its rows were trained to be summed. Its `endings` then make further forms of its words."""
+        return "endings" in self.state
 
     @cached_property
     def index(self) -> dict[str, int]:

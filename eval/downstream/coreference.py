@@ -171,7 +171,7 @@ def coreference_task(train: Sequence[Chains], dev: Sequence[Chains] | None, test
             )
             return {**history, "units": units(tested)}
 
-    def by_string() -> list[list[float]]:
+    def by_string(*_: object) -> list[list[float]]:
         return [chain_counts(each.chains, _numbered(_texts(each)).tolist()) for each in test]
 
     ingredients = [[each[1:] for each in part] for part in (train, dev, test)]

@@ -16,6 +16,9 @@ from embedtool.vectors import Vectors
 
 # From a run's `units`, a row of figures for each item of the test, to its score under each row of weights.
 Measure: TypeAlias = Callable[[Array, Array], Array]
+Work: TypeAlias = Callable[[Vectors | str, DownstreamSettings], dict[str, Any]]  # of vectors or RANDOM
+# Its `units`. It gets the last set of vectors, for the sake of its tokeniser.
+Baseline: TypeAlias = Callable[[Vectors | str, DownstreamSettings], list[list[float]]]
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,10 @@ class Task:
 
     measures: Mapping[str, Measure]
     items: str  # what a unit is
-    run: Callable[[Vectors | str, DownstreamSettings], dict[str, Any]]  # of vectors or RANDOM
+    run: Work
     ingredients: object  # beside the vectors and the settings
-    baselines: Mapping[str, Callable[[], list[list[float]]]] = field(default_factory=dict)
+    baselines: Mapping[str, Baseline] = field(default_factory=dict)
+    variants: Mapping[str, Work] = field(default_factory=dict)  # further rows, by what their names add
 
 
 def ratio(above: int, below: int | None = None) -> Measure:
@@ -67,8 +71,20 @@ def _known(value: float) -> float | None:
     return None if math.isnan(value) else value
 
 
-def summarise(task: Task, runs: Mapping[str, Sequence[Mapping[str, Any]]], seed: int) -> dict[str, Any]:
-    """`runs` has, for each set of vectors, the run of each seed."""
+def _compared(first: str, second: str, outcomes: Mapping[str, Outcome]) -> dict[str, Any]:
+    test = map(_known, paired_test(outcomes[first], outcomes[second]))
+    return {"first": first, "second": second} | dict(
+        zip(("difference", "low", "high", "p_value"), test, strict=True)
+    )
+
+
+def summarise(
+    task: Task,
+    runs: Mapping[str, Sequence[Mapping[str, Any]]],
+    plain: Mapping[str, list[list[float]]],
+    seed: int,
+) -> dict[str, Any]:
+    """`runs` has, for each set of vectors, the run of each seed, and `plain` each baseline's units."""
     (title, measure), *_ = task.measures.items()
     results, outcomes = [], {}
     for number, (name, own) in enumerate(runs.items()):
@@ -87,16 +103,18 @@ def summarise(task: Task, runs: Mapping[str, Sequence[Mapping[str, Any]]], seed:
                 "runs": [{key: value for key, value in run.items() if key != "units"} for run in own],
             }
         )
-    comparisons = [
-        {"first": first, "second": second}
-        | dict(zip(("difference", "low", "high", "p_value"), map(_known, test), strict=True))
-        for first, second in combinations(outcomes, 2)
-        for test in [paired_test(outcomes[first], outcomes[second])]
-    ]
-    baselines = [
-        {"name": name, "score": measures[title], "measures": measures}
-        for name, baseline in task.baselines.items()
-        for measures in [_means(task, [np.array(baseline(), float)])]
-    ]
+    comparisons, baselines = [_compared(*names, outcomes) for names in combinations(outcomes, 2)], []
+    for name, rows in plain.items():
+        both = outcomes | {name: _outcome(measure, units := [np.array(rows, float)], seed, len(runs))}
+        low, high = both[name].interval()
+        figures = {
+            "score": both[name].score,
+            "low": _known(low),
+            "high": _known(high),
+            "measures": _means(task, units),
+        }
+        baselines.append(
+            {"name": name, **figures, "comparisons": [_compared(name, each, both) for each in runs]}
+        )
     items = {"unit": task.items, "items": outcome.units}
     return {"measure": title, **items, "results": results, "comparisons": comparisons, "baselines": baselines}

@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError
 from embedtool.eval.downstream.models import with_dev, word_input
-from embedtool.eval.downstream.outcomes import Task, ratio
+from embedtool.eval.downstream.outcomes import Baseline, Task, ratio
 from embedtool.eval.downstream.passages import FEATURES, Passage, Passages, by_overlap
 from embedtool.eval.downstream.squad import Question, answer_scores
 from embedtool.io.progress import log
@@ -173,5 +173,7 @@ def answering_task(
         with torch_scope(settings.seed, settings.threads, settings.device):
             return _run(examples(), tested, vectors, with_defaults(settings, epochs=_EPOCHS))
 
-    baselines = {"word overlap": lambda: [_scored(*pair, by_overlap(pair[1])) for pair in tested[1]]}
+    baselines: dict[str, Baseline] = {
+        "word overlap": lambda *_: [_scored(*pair, by_overlap(pair[1])) for pair in tested[1]]
+    }
     return Task({"F1": ratio(0), "exact match": ratio(1)}, "questions", run, [train, dev, test], baselines)

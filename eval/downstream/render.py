@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ _LEVEL = 0.05
 
 
 def _against(summary: Mapping[str, Any], name: str, best: str) -> tuple[str, float | None]:
-    for test in summary["comparisons"]:
+    for test in chain(summary["comparisons"], *(each["comparisons"] for each in summary["baselines"])):
         if {test["first"], test["second"]} == {name, best}:
             difference = test["difference"] * (1 if test["second"] == name else -1)
             return f"{100 * difference:+.1f}{p_value(test['p_value'], 0.002, 3)}", test["p_value"]
@@ -30,10 +31,16 @@ def _parts(summary: Mapping[str, Any]) -> tuple[str, list[list[str]], str]:
         cells[0] += "" if row.get("sd") is None else f" ± {100 * row['sd']:.1f}"
         interval = "" if row.get("low") is None else f"{100 * row['low']:.1f} to {100 * row['high']:.1f}"
         name = row.get("vectors") or f"baseline: {row['name']}"
-        rows.append([name, *cells, interval, tests.get(name, [""])[0]])
+        rows.append([name, *cells, interval, _against(summary, row.get("vectors") or row["name"], best)[0]])
     tied = [name for name, (_, p) in tests.items() if p is None or p >= _LEVEL]
     advice = f"{best} scores highest" + (
         f", but its lead over {', '.join(tied)} may be chance." if tied else "."
+    )
+    top = max(row["score"] for row in results)
+    advice += "".join(
+        f" The baseline {row['name']} scores higher still."
+        for row in summary["baselines"]
+        if row["score"] > top
     )
     heading = (
         f"{summary['task']} on {summary['items']:,} {summary['unit']} of {summary['test']}: "

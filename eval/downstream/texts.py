@@ -10,7 +10,7 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.errors import EmbedtoolError, quoted
-from embedtool.eval.downstream.outcomes import Task
+from embedtool.eval.downstream.outcomes import Baseline, Task
 from embedtool.eval.statistics import spearman
 from embedtool.io.progress import log
 from embedtool.settings.tasks import DownstreamSettings
@@ -21,7 +21,7 @@ Labelled = Sequence[tuple[str, str]]
 _STRENGTHS = (1, 10, 100)  # logistic regression's C
 
 
-def _or_random(vectors: Vectors | str, texts: Iterable[str], settings: DownstreamSettings) -> Vectors:
+def or_random(vectors: Vectors | str, texts: Iterable[str], settings: DownstreamSettings) -> Vectors:
     """Random vectors get the counts of the task's own texts."""
     if isinstance(vectors, Vectors):
         return vectors
@@ -34,7 +34,7 @@ def similarity_task(pairs: Sequence[tuple[str, str, float]]) -> Task:
     firsts, seconds, ratings = zip(*pairs, strict=True)
 
     def run(vectors: Vectors | str, settings: DownstreamSettings) -> dict[str, Any]:
-        found = _or_random(vectors, firsts + seconds, settings)
+        found = or_random(vectors, firsts + seconds, settings)
         cosines = np.einsum("ij,ij->i", found.embed(firsts), found.embed(seconds))
         return {"units": np.column_stack([cosines, ratings]).tolist()}
 
@@ -56,6 +56,7 @@ def _macro_f1(units: Array, weights: Array) -> Array:
 
 def classification_task(train: Labelled, dev: Labelled | None, test: Labelled) -> Task:
     """The strength of the penalty is chosen on `dev`, or else on a tenth of `train` that the seed draws."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
 
     known = {label for _, label in train}
@@ -69,9 +70,20 @@ def classification_task(train: Labelled, dev: Labelled | None, test: Labelled) -
     labels, end = np.unique(names, return_inverse=True)[1], len(texts) - len(test)
 
     def run(vectors: Vectors | str, settings: DownstreamSettings) -> dict[str, Any]:
-        given = _or_random(vectors, texts, settings)
+        given = or_random(vectors, texts, settings)
+        if given.is_for_texts:
+            return classified(given.embed(texts), settings)
         unweighted = Embedder(given, steepness=0)  # `who` and `not` may decide a class
-        rows = np.hstack([given.embed(texts), np.concatenate(list(unweighted.batches(texts)))])
+        return classified(
+            np.hstack([given.embed(texts), np.concatenate(list(unweighted.batches(texts)))]), settings
+        )
+
+    def counted(vectors: Vectors | str, settings: DownstreamSettings) -> list[list[float]]:
+        rules = (isinstance(vectors, Vectors) and vectors.tokenizer) or Tokenizer()
+        counter = TfidfVectorizer(analyzer=lambda text: rules.words(text) or [""], sublinear_tf=True)
+        return list(classified(counter.fit(texts[: len(train)]).transform(texts), settings)["units"])
+
+    def classified(rows: Array, settings: DownstreamSettings) -> dict[str, Any]:
         firsts = set(np.unique(labels[: len(train)], return_index=True)[1].tolist())  # so no class is lost
         spare = [row for row in range(len(train)) if row not in firsts]
         drawn = Random(settings.seed).sample(spare, len(spare) // 10)
@@ -86,5 +98,8 @@ def classification_task(train: Labelled, dev: Labelled | None, test: Labelled) -
         return {"units": np.column_stack([labels[end:], found]).tolist(), "strength": best}
 
     commonest = np.bincount(labels[: len(train)]).argmax()
-    baselines = {"the commonest label": lambda: [[label, commonest] for label in labels[end:]]}
+    baselines: dict[str, Baseline] = {
+        "the commonest label": lambda *_: [[each, commonest] for each in labels[end:]],
+        "TF-IDF": counted,
+    }
     return Task({"accuracy": _accuracy, "macro-F1": _macro_f1}, "texts", run, [train, dev, test], baselines)

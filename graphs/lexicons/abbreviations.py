@@ -56,8 +56,7 @@ def _is_abbreviation(term: str) -> bool:
 
 def _everyday(vectors: Vectors, lang: str | None) -> Callable[[int], bool]:
     """A test of a row. Frequency is the last resort, since a domain's own abbreviations are frequent too."""
-    language, is_english = language_of(lang or ""), same_language(lang or "", "en")
-    function_words = {*language.links.split(), *language.others.split()}
+    function_words, is_english = language_of(lang or "").function_words, same_language(lang or "", "en")
     frequent = set(vectors.by_frequency[: int(_EVERYDAY * len(vectors))].tolist())
 
     def is_everyday(row: int) -> bool:

@@ -11,8 +11,7 @@ _PRIOR = 10  # added to WordNet's counts, which come from a small corpus
 def typical_terms(vectors: Vectors, count: int) -> list[str]:
     """The most typical first. In another language they are the frequent content words."""
     tokenizer, wordnet = vectors.tokenizer, WordNet.bundled()
-    language = language_of(tokenizer.lang if tokenizer else "en")
-    function_words = {*language.links.split(), *language.others.split()}
+    function_words = language_of(tokenizer.lang if tokenizer else "en").function_words
 
     def typicality(row: int) -> tuple[bool, bool, float]:
         word = vectors.words[row].lower()

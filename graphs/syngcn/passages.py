@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import orthogonal_procrustes
 from scipy.sparse import csr_array
 
-from embedtool.compute.arrays import FEWEST_TO_CENTRE, Array, centred_units, row_norms, unit_rows
+from embedtool.compute.arrays import FEWEST_TO_CENTRE, Array, centred_units, rescaled, row_norms, unit_rows
 from embedtool.compute.workers import thread_count, threaded_map
 from embedtool.corpus.blocks import DROPPED, Block
 from embedtool.corpus.core import Corpus
@@ -91,8 +91,8 @@ def _topics(
     found = np.random.default_rng(settings.seed).standard_normal(vectors.matrix.shape, np.float32)
     sample = list(tables(math.ceil(counts.sum() / _SAMPLED_WORDS)))
     for _ in range(_ITERATIONS):
-        found = _rescaled(product(sample, found), 0)
-    found = _rescaled(product(map(counted, tables(1)), found), 0.25)  # it has squared singular values
+        found = rescaled(product(sample, found), 0)
+    found = rescaled(product(map(counted, tables(1)), found), 0.25)  # it has squared singular values
     units, is_met = centred_units(vectors.matrix), row_norms(found) > 0
     if is_met.sum() < FEWEST_TO_CENTRE:
         return np.zeros_like(units), np.zeros(len(units))
@@ -105,14 +105,6 @@ def _topics(
     if not is_met.all():  # a phrase is read as its words, so its topic is predicted
         found[~is_met] = units[~is_met] @ np.linalg.lstsq(units[frequent], found[frequent])[0]
     return unit_rows(found), bursts
-
-
-def _rescaled(matrix: Array, power: float) -> Array:
-    """On its principal axes, with its singular values taken to that power."""
-    values, axes = np.linalg.eigh((matrix.T @ matrix).astype(np.float64))
-    values = values.clip(max(values.max() * 1e-7, 1e-12))
-    rescaled: Array = matrix @ (axes * values ** ((power - 1) / 2)).astype(np.float32)
-    return rescaled
 
 
 def _associations(block: Block, rows: Array, shares: Array) -> _Table:

@@ -34,9 +34,9 @@ def without_markup(text: str) -> str:
 
 
 def lines_without_markup(block: str) -> str:
-    """Of texts that are a line each."""
+    """Of texts that are a line each, which keep their numbers."""
     if "<" in block and _HTML.search(block):
-        return "\n".join(map(without_markup, block.split("\n")))
+        return "\n".join(without_markup(line).replace("\n", " ") for line in block.split("\n"))
     return _without_strays(block)
 
 
@@ -47,11 +47,16 @@ def _without_strays(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(_character, text)
     if "<" in text:
-        text = _TAG.sub(" ", _INLINE.sub("", _COMMENT.sub(" ", text)))
+        text = _TAG.sub(_gap, _INLINE.sub("", _COMMENT.sub(_gap, text)))
     return text
+
+
+def _gap(markup: re.Match[str]) -> str:
+    return "\n" * markup[0].count("\n") or " "
 
 
 def _character(entity: re.Match[str]) -> str:
     """`html.unescape` alone would also find `&not` in `&notes;`."""
     name = entity[1]
-    return html.unescape(f"&{name}") if name[0] == "#" else html.entities.html5.get(name, f"&{name}")
+    found = html.unescape(f"&{name}") if name[0] == "#" else html.entities.html5.get(name, f"&{name}")
+    return found.replace("\n", " ")

@@ -39,12 +39,13 @@ class Boilerplate:
             read.append(block)
             if (size := size + len(block)) > _LONGEST:
                 return chain(read, rest)
-        lines = [line for line in map(str.strip, "".join(read).split("\n")) if line]
-        kept = self._kept(lines, source, _SHORTEST[is_page])
-        self.dropped += len(lines) - len(kept)
-        return read if len(kept) == len(lines) else ["\n".join(kept)]
+        lines = list(map(str.strip, "".join(read).split("\n")))
+        repeats = self._repeats(list(filter(None, lines)), source, _SHORTEST[is_page])
+        self.dropped += sum(line in repeats for line in lines)
+        # The others keep their numbers, which may be their ids.
+        return ["\n".join(line * (line not in repeats) for line in lines)] if repeats else read
 
-    def _kept(self, lines: list[str], source: dict[str, Any], shortest: int) -> list[str]:
+    def _repeats(self, lines: list[str], source: dict[str, Any], shortest: int) -> set[str]:
         digests = [_digest(line) if len(line) >= shortest else "" for line in lines]
         pairs = cache(lambda: {_digest(one + other) for one, other in pairwise(lines)})
 
@@ -63,4 +64,4 @@ class Boilerplate:
             places = range(0, len(lines) - 1, len(lines) // _MARKS + 1)
             source.setdefault("marks", "".join(_digest(lines[at] + lines[at + 1]) for at in places))
             source["paragraphs"] = source.get("paragraphs", "") + "".join(own)
-        return [line for line, digest in zip(lines, digests, strict=True) if digest not in repeats]
+        return {line for line, digest in zip(lines, digests, strict=True) if digest in repeats}

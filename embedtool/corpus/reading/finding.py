@@ -34,6 +34,7 @@ class Found(NamedTuple):
     files: list[Path]
     root: str  # the folder that their ids start from
     skipped: Counter[str]  # by reason
+    named: frozenset[Path] = frozenset()  # those that no folder gave
 
     def id_of(self, path: Path) -> str:
         return os.path.relpath(path, self.root)
@@ -55,7 +56,7 @@ def _listed(skipped: Counter[str]) -> str:
 
 def find_corpus(paths: Paths, settings: TextSettings) -> Found:
     files, folders, skipped = list[Path](), list[str](), Counter[str]()
-    for path in as_paths(paths) or find_files([]):
+    for path in (given := as_paths(paths)) or find_files([]):
         if path.is_dir():
             files += _in_folder(path, settings, skipped)
         elif _is_ours(*find_files(path)):
@@ -63,7 +64,7 @@ def find_corpus(paths: Paths, settings: TextSettings) -> Found:
         else:
             files.append(path)
         folders.append(os.path.abspath(path if path.is_dir() else path.parent))  # noqa: PTH100
-    return Found(files, os.path.commonpath(folders), skipped)
+    return Found(files, os.path.commonpath(folders), skipped, frozenset(given))
 
 
 def _is_ours(path: Path) -> bool:

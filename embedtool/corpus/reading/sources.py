@@ -81,7 +81,7 @@ def _plain_prose(file: File, settings: TextSettings) -> Iterator[str]:
         text = block.replace("\ufeff", "")  # files joined with `cat` keep their BOMs
         if not settings.tokenized:
             if text.startswith(("b'", 'b"')):
-                text = "\n".join(map(as_text, text.split("\n")))
+                text = "\n".join(as_text(line).replace("\n", " ") for line in text.split("\n"))
             text = lines_without_markup(text)
         yield unwrapped(text) if file.kind == kinds.WRAPPED else text
 

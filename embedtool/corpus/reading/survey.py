@@ -59,9 +59,13 @@ def check_spaced(sample: list[str], name: object) -> None:
             "has no spaces between its words, so it needs segmenting. Put spaces between them and give "
             "--tokenized, or let a parser find them: `embedtool build CORPUS --lang CODE`."
         )
-        if 2 * unspaced > len(sample):
+        if needs_segmenting(sample):
             raise EmbedtoolError(f"{name} {message}")
         log.warning(f"About {unspaced / len(sample):.0%} of {name} {message}")
+
+
+def needs_segmenting(sample: list[str]) -> bool:
+    return 2 * sum(map(_is_unspaced, sample)) > len(sample)
 
 
 def _is_unspaced(text: str) -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property, partial
 from itertools import accumulate, chain, compress, repeat
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from embedtool.corpus.chunks import Chunks, as_text
 from embedtool.corpus.reading.boilerplate import Boilerplate
 from embedtool.corpus.reading.conllu import ConlluReader
 from embedtool.corpus.reading.finding import Found, find_corpus
-from embedtool.corpus.reading.kinds import is_conllu
+from embedtool.corpus.reading.kinds import PLAIN, is_conllu, kind_of
 from embedtool.corpus.reading.language import judged_language
 from embedtool.corpus.reading.memory import Texts, texts_of, token_blocks, told_apart
 from embedtool.corpus.reading.sources import documents_in, opened, record_prose
@@ -118,14 +119,21 @@ class Text:
     def _fingerprints(self) -> list[dict[str, Any]]:
         reading = {name: getattr(self.settings, name) for name in _READING}
         return [
-            fingerprint(path) | {"id": self._found.id_of(path), "reading": reading} for path in self.files
+            fingerprint(path) | {"id": self._found.id_of(path), "reading": reading} | self._lines(path)
+            for path in self.files
         ]
+
+    def _lines(self, path: Path) -> dict[str, bool]:
+        """Plain text that is named outright has a document a line."""
+        return (
+            {"by_line": True} if path in self._found.named and kind_of(path, self.settings) == PLAIN else {}
+        )
 
     @property
     def sources(self) -> list[dict[str, Any]]:
         """A fingerprint of each input. A file's has its id, how it is read, and `Boilerplate`'s notes."""
-        records = self._records
-        return self._fingerprints or [{"path": None, "bytes": len(records.data), "sha256": self._digest}]
+        given = {"path": None, "bytes": self.size, "is_tokens": self.is_tokens}
+        return self._fingerprints or [given | {"sha256": self._digest}]
 
     @cached_property
     def _digest(self) -> str:
@@ -181,18 +189,34 @@ class Text:
                 lines += data.count(b"\n")
         yield Passage(b"".join(parts), documents)
 
-    def blocks(self) -> Iterator[Block]:
-        """Its tokens, without trees."""
-        if self.is_conllu:
+    def blocks(self, as_written: bool = False) -> Iterator[Block]:
+        """Its tokens, without trees. Those `as_written` are all that stands between spaces."""
+        if self.is_conllu and not as_written:
             log.info(f"Reading {self.description}.")
         if self.is_tokens:
             yield from paged(map(Block.unpacked, self._records))
+        elif as_written and not self.is_conllu:
+            yield from _tokenised(self._by_line(), Tokenizer(tokenized=True, keep_case=True))
         elif not self.is_conllu:
             check_spaced(self.sample, self)
             yield from _tokenised(self.passages(), Tokenizer(**self.rules, keep_case=True))
         skip_bad = getattr(self.settings, "skip_bad_sentences", False)
         reader = ConlluReader(self.settings.encoding, skip_bad=skip_bad, need_heads=False)
         yield from paged(reader.read_all(self.conllu))
+
+    def _by_line(self) -> Iterator[Passage]:
+        """Its passages, with a document for each line of the sources that are `by_line`."""
+        sources, last, done = self.sources, Document(0, 0, ""), 0  # the lines of `last` in earlier passages
+        for data, documents in self.passages():
+            ends = [*(each.start for each in documents), data.count(b"\n") + (not data.endswith(b"\n"))]
+            found = []
+            for each, end in zip([last._replace(start=-done), *documents], ends, strict=True):
+                if sources[each.source].get("by_line"):
+                    lines = range(max(each.start, 0), end)
+                    found += [Document(line, each.source, f":{line - each.start + 1}") for line in lines]
+            last, done = each, data.count(b"\n") - each.start
+            whole = [each for each in documents if not sources[each.source].get("by_line")]
+            yield Passage(data, sorted(found + whole))
 
     def _passage(self, record: bytes) -> Passage:
         if self.is_tokens:

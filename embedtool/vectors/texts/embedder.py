@@ -1,17 +1,14 @@
-"""A vector for a text: the weighted sum of its words' rows, at length 1.
+"""A vector for a text: the sum of its words' rows, at length 1."""
 
-Everything is fitted on the vocabulary and its counts, so a text's vector does not depend on its batch.
-"""
-
+import json
 import threading
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from embedtool.compute.arrays import Array, row_norms, unit_rows
+from embedtool.compute.arrays import Array
 from embedtool.compute.jit import kernel
 from embedtool.compute.resources import MAX_TOKEN, usable_cores
 from embedtool.compute.simd import WIDE, preload
@@ -22,16 +19,13 @@ from embedtool.corpus.phrases.joining import Phrases, longest_token, make_phrase
 from embedtool.corpus.prose.tags import without_markup
 from embedtool.corpus.tokenizer import is_word
 from embedtool.errors import EmbedtoolError
-from embedtool.vectors.subwords import ngrams_of
 from embedtool.vectors.texts.keys import Keys
 from embedtool.vectors.texts.known import Known, completed
+from embedtool.vectors.texts.weighing import STEEPNESS, Weighing
 
 if TYPE_CHECKING:
     from embedtool.vectors.core import Vectors
 
-_HALF_FREQUENT, _STEEPNESS = 1e-4, 0.6  # the weight is (a / (a + frequency)) to this power
-_FITTED, _FEWEST_TO_WHITEN = 100_000, 1000  # the most frequent words
-_SPELLING, _LENGTHS, _SPELLING_ROWS = 0.7, (3, 4), 1 << 13  # its weight beside 1 for meaning; its n-grams
 _MOST_UNSEEN = 50_000  # words that are remembered with their vectors from subwords
 _TEXTS, _CHARACTERS = 128, 1 << 20  # at least so many in a batch
 _AHEAD = 6  # words
@@ -39,22 +33,19 @@ _MOST_THREADS = 4  # more would wait for the tokeniser
 
 
 class Embedder:
-    def __init__(self, vectors: "Vectors", steepness: float = _STEEPNESS) -> None:
-        index, counts, dim = vectors.index, vectors.counts_or_ranks, vectors.dim
+    def __init__(self, vectors: "Vectors", steepness: float = STEEPNESS) -> None:
+        """Word vectors are weighed, with that `steepness`. Text vectors are summed as they are."""
+        index, dim, is_trained = vectors.index, vectors.dim, vectors.is_for_texts
         self._terms, self._index, self._lock = vectors.terms, index, threading.Lock()
-        self._words, self._matrix = vectors.words, vectors.matrix
-        self.keys, self._subwords = Keys(index, vectors.tokenizer), vectors.subwords
-        self._weights = ((_HALF_FREQUENT / (_HALF_FREQUENT + counts / counts.sum())) ** steepness).astype(
-            "f4"
-        )
-        fitted = np.sort(vectors.by_frequency[:_FITTED])
-        self._mean, self._whitening = _fit(unit_rows(self._matrix[fitted]), (counts * self._weights)[fitted])
-        self._letters = np.random.RandomState(0).standard_normal((_SPELLING_ROWS, dim)).astype(np.float32)
+        endings = json.loads(vectors.state["endings"].tobytes()) if is_trained else None
+        self.keys, self._subwords = Keys(index, vectors.tokenizer, endings), vectors.subwords
         self._phrases = make_phrases(self.keys.phrases, len(index))
-        self._table = np.zeros((len(index), dim), np.float32)  # a row takes memory once its word is met
-        self._is_ready = np.zeros(len(index), bool)
-        self._prepare(fitted)
-        self._known = Known(self.keys, drops=not (self.keys.rules.keep_case or self._subwords))
+        self._table, self._is_ready = vectors.matrix, np.full(len(index), is_trained)
+        self._weighing = None if is_trained else Weighing(vectors, steepness)
+        if self._weighing:
+            self._table = np.zeros((len(index), dim), np.float32)  # a row takes memory once its word is met
+            self._prepare(self._weighing.fitted)
+        self._known = Known(self.keys, drops=not (self.keys.rules.keep_case or self._subwords or endings))
         self._chunks, self._unseen = Chunks(self._numbers), dict[str, int]()
         self._spelt, self._threads = np.zeros((0, dim), np.float32), min(usable_cores(), _MOST_THREADS)
 
@@ -63,19 +54,7 @@ class Embedder:
 
     def weighted(self, rows: Array) -> Array:
         """What each of these words adds to a text."""
-        words = [self._words[row] for row in rows.tolist()]
-        return self._parts(words, self._matrix[rows], self._weights[rows])
-
-    def _parts(self, words: list[str], vectors: Array, weights: Array) -> Array:
-        """Near words are not the same word, so each also has its spelling. A number has nothing else."""
-        ngrams = ngrams_of(words, _LENGTHS)
-        bags = np.ones(len(ngrams.hashes), np.float32), ngrams.hashes % _SPELLING_ROWS, ngrams.offsets
-        spelling = unit_rows(csr_array(bags, shape=(len(words), _SPELLING_ROWS)) @ self._letters)
-        meaning = (unit_rows(vectors) - self._mean) @ self._whitening
-        mixed = (meaning + np.float32(_SPELLING) * spelling) / np.hypot(1, _SPELLING, dtype=np.float32)
-        is_number = np.array([word[:1].isdigit() and not any(map(str.isalpha, word)) for word in words], bool)
-        is_sign = np.array([not any(map(str.isalnum, word)) for word in words], bool)
-        return np.where(is_number[:, None], spelling, mixed * (weights * ~is_sign)[:, None])
+        return self._weighing.weighted(rows) if self._weighing else self._table[rows]
 
     def _numbers(self, chunks: list[str]) -> Array:
         """Rows of the vocabulary, and beyond them those of the words that are made of subwords."""
@@ -107,6 +86,7 @@ class Embedder:
         text = "\0".join([*texts, ""])
         if not self.keys.rules.tokenized and any(sign in text for sign in "<&\x1b"):
             text = "\0".join([*map(without_markup, texts), ""])
+        text = text.replace("_", " ") if self.keys.splits_identifiers else text
         data = np.frombuffer(text.encode(errors="replace"), np.uint8)
         if len(data) - np.count_nonzero(data) > len(texts):
             return self._embed([each.replace("\0", " ") for each in texts])
@@ -125,10 +105,11 @@ class Embedder:
             self._unseen, self._spelt = {}, self._spelt[:0]
             self._chunks.forget()
         ids = self._chunks.encode(chunks)
-        if self._subwords and len(self._unseen) > len(self._spelt):
+        if self._subwords and self._weighing and len(self._unseen) > len(self._spelt):
             unseen = list(self._unseen)[len(self._spelt) :]
             vectors = np.array([self._subwords.vector(word) for word in unseen])
-            self._spelt = np.vstack([self._spelt, self._parts(unseen, vectors, np.ones(len(unseen), "f4"))])
+            parts = self._weighing.parts(unseen, vectors, np.ones(len(unseen), "f4"))
+            self._spelt = np.vstack([self._spelt, parts])
         return ids, self._spelt
 
 
@@ -148,17 +129,6 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
             return
         yield batch
         done += len(batch)
-
-
-def _fit(units: Array, shares: Array) -> tuple[Array, Array]:
-    """The words' common direction, and the map after which all other directions vary alike."""
-    shares = np.sqrt(shares, dtype=np.float32) / np.sqrt(shares, dtype=np.float32).sum()
-    mean, whitening = shares @ units, np.eye(units.shape[1], dtype=np.float32)
-    units -= mean
-    if len(units) >= _FEWEST_TO_WHITEN:
-        variances, axes = np.linalg.eigh((units.T * shares) @ units)
-        whitening = axes * np.maximum(variances, 0.01 * variances.mean() + 1e-12) ** -0.5 @ axes.T
-    return mean, whitening / max(row_norms(units @ whitening).mean(), 1e-6)
 
 
 @kernel

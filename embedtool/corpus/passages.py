@@ -1,0 +1,60 @@
+"""Documents in passages, which are what text vectors are trained on and what a search scores."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from embedtool.corpus.blocks import SIGN, document_id
+from embedtool.corpus.core import Corpus
+
+PASSAGE = 1500  # characters. A passage has from half as many to half as many again, so most abstracts are one
+_BREAKS = [regex.compile(f"(?r){each}") for each in ("\n", r"\p{Sentence_Terminal}\S{,2} ", " ")]
+
+
+class Owner(NamedTuple):
+    """A document. Its file tells it from another of the same id."""
+
+    id: str
+    path: str | None
+
+
+def passages_of(corpus: Corpus) -> Iterator[tuple[Owner, str]]:
+    for owner, parts in groupby(_parts(corpus), lambda part: part[0]):
+        yield from ((owner, passage) for passage in cut(text for _, text in parts))
+
+
+def _parts(corpus: Corpus) -> Iterator[tuple[Owner, str]]:
+    """The text that each block has of each document, with LF after each sentence or paragraph."""
+    owner = Owner("", None)
+    for block, forms in corpus.mapped(
+        lambda forms: np.array([f"{each} " * (each != SIGN) for each in forms], "O")
+    ):
+        ends = np.cumsum(block.lengths)
+        words = np.insert(forms, ends, "\n").tolist()
+        bounds, start = np.append(0, ends + np.arange(1, len(ends) + 1)).tolist(), 0
+        for document in (*block.documents, None):
+            end = bounds[document.start if document else -1]
+            if end > start:
+                yield owner, "".join(words[start:end]).replace(" \n", "\n")
+            if document:
+                file, start = corpus.sources[document.source], end
+                name = file.get("id") or Path(file["path"] or "").name
+                owner = Owner(document_id(name, document.name), file["path"])
+
+
+def cut(parts: Iterable[str]) -> Iterator[str]:
+    """One text's passages. Each ends with a paragraph if it can, or else with a sentence or a word."""
+    rest = ""
+    for part in parts:
+        rest, start = rest + part, 0
+        while len(rest) - start > 1.5 * PASSAGE:
+            found = (each.search(rest, start + PASSAGE // 2, start + PASSAGE) for each in _BREAKS)
+            end = next((match.end() for match in found if match), start + PASSAGE)
+            yield from filter(None, [rest[start:end].strip()])
+            start = end
+        rest = rest[start:]
+    yield from filter(None, [rest.strip()])

@@ -1,0 +1,1 @@
+"""Exact search over passages, by text vectors and BM25 together."""

@@ -1,0 +1,94 @@
+"""The stage of text vectors."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from embedtool.corpus.core import Corpus
+from embedtool.corpus.passages import cut, passages_of
+from embedtool.corpus.tokenizer import Tokenizer
+from embedtool.eval.downstream.tables import read_related
+from embedtool.io.progress import log
+from embedtool.runs.stage import Job, Result, Stage
+from embedtool.settings.fitting import word_share
+from embedtool.settings.stages import TextVectorSettings
+from embedtool.stages import encoders
+from embedtool.texts.held_out import cut_spans, score_spans
+from embedtool.texts.teacher import taught_rows
+from embedtool.texts.trainer import Trainer
+from embedtool.vectors import Vectors
+
+_CHARACTERS, _PASSAGES = 30_000_000, 80_000  # the most that is trained on
+_REPLAYED = 3  # earlier text, for each added character
+_TEACHER_SHARE = 1.0
+
+
+def train(corpus: Corpus, start: Vectors | None, settings: TextVectorSettings, job: Job) -> Result:
+    """The `start` has word vectors, which add what the documents alone do not show."""
+    if job.growth:
+        return _grow(job.growth.last, job.growth.earlier, job.growth.added, settings)
+    rules = Tokenizer(lang=settings.lang, compounds=settings.compounds, tokenized=settings.tokenized)
+    rules = replace(rules, keep_case=corpus.sources[0].get("is_tokens", False))
+    passages = _sample(corpus, _CHARACTERS, settings.seed)
+    spans, pairs = (
+        cut_spans(passages, settings.seed),
+        [next(cut([text])) for pair in _pairs(settings) for text in pair],
+    )
+    trainer = Trainer(passages, [*pairs, *spans.values()], rules, settings)
+    log.info(f"texts has {len(passages):,} passages and {len(trainer.vocabulary.stems):,} stems to train.")
+    tables = [(trainer.fit(len(passages) + np.arange(len(pairs)).reshape(-1, 2)), 1.0)]
+    if start and settings.word_weight:
+        tokens = None if start.counts is None else int(start.counts.sum())
+        tables.append((trainer.word_rows(start), settings.word_weight * word_share(tokens)))
+    if settings.pretrained:
+        tables.append((taught_rows(trainer, passages, settings.pretrained, job.checkpoint), _TEACHER_SHARE))
+    table = trainer.joined(tables)
+    del tables
+    vectors = trainer.vectors(table)
+    record = {"passages": len(passages), "pairs": len(pairs) // 2, "losses": trainer.losses}
+    record |= {"revision": encoders.revision(settings)} if settings.pretrained else {}
+    del table, trainer
+    return vectors, record | ({"held_out": score_spans(spans, passages, vectors)} if spans else {})
+
+
+def _grow(last: Vectors, earlier: Corpus, added: Corpus, settings: TextVectorSettings) -> Result:
+    new = _sample(added, _CHARACTERS // 2, settings.seed)
+    if not new:
+        return last, {"passages": 0, "losses": []}
+    old = _sample(earlier, min(max(_REPLAYED * sum(map(len, new)), 10**6), _CHARACTERS // 2), settings.seed)
+    trainer = Trainer(
+        old + new, [], last.tokenizer or Tokenizer(), replace(settings, dim=last.dim), last.words
+    )
+    return trainer.grown(last, len(old)), {"passages": len(new), "losses": trainer.losses}
+
+
+def _sample(corpus: Corpus, most: int, seed: int) -> list[str]:
+    """Passages from all over it, in order. Each has a random number, and those below a falling bar stay."""
+    random, kept, size, bar = np.random.default_rng([seed, 2]), list[tuple[float, str]](), 0, 1.0
+    for _, passage in passages_of(corpus):
+        if (number := random.random()) < bar:
+            kept.append((number, passage))
+            size += len(passage)
+        if size > most or len(kept) > _PASSAGES:
+            bar *= 0.9
+            kept = [each for each in kept if each[0] < bar]
+            size = sum(len(text) for _, text in kept)
+    return [passage for _, passage in kept]
+
+
+def _pairs(settings: TextVectorSettings) -> Iterable[tuple[str, str]]:
+    return (pair for path in settings.pairs for pair in read_related(Path(path), settings.encoding))
+
+
+def _check(settings: TextVectorSettings, dim: int) -> None:
+    encoders.check(settings, dim)
+    list(_pairs(settings))
+
+
+def _files(settings: TextVectorSettings) -> list[Path]:
+    return [*map(Path, settings.pairs), *encoders.files(settings)]
+
+
+STAGE = Stage("texts", train, reads="documents", files=_files, version=encoders.revision, check=_check)
