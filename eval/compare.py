@@ -9,7 +9,7 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.eval.benchmark import Benchmark, Lookup, all_known
 from embedtool.eval.results import Comparison, Score
-from embedtool.eval.similarity import score_relations, score_similarity
+from embedtool.eval.similarity import score_neighbours, score_relations, score_similarity
 from embedtool.eval.statistics import Outcome, paired_test
 from embedtool.settings.stages import EvalSettings
 
@@ -17,6 +17,8 @@ from embedtool.settings.stages import EvalSettings
 def score(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outcome:
     if benchmark.task == "similarity":
         return score_similarity(benchmark, lookup, settings)
+    if benchmark.task == "neighbours":
+        return score_neighbours(benchmark, lookup, settings)
     if benchmark.task == "categorization":
         from embedtool.eval.categorization import score_categorization  # these two need numba
 

@@ -48,7 +48,8 @@ def by_suite(evaluation: Evaluation) -> dict[str, list[Score]]:
 
 def tables(evaluation: Evaluation, sections: bool = False) -> list[Table]:
     """Those that have something to say."""
-    suites = by_suite(evaluation)
+    if not (suites := by_suite(evaluation)):
+        return []
     names = [score.vectors for score in next(iter(suites.values()))]
     oov = evaluation.results[0].oov
 

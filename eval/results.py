@@ -1,7 +1,7 @@
 """What an evaluation gives. Scores are fractions, and NaN where there was too little to score."""
 
 import math
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 
@@ -53,6 +53,7 @@ class Evaluation:
     results: list[Score]
     comparisons: list[Comparison]
     missing: dict[str, str]  # the suites that could not be had, and why
+    own: "Evaluation | None" = None  # on the abbreviations of the corpus that SemGCN was not given
 
     def score(self, suite: str, vectors: str | None = None) -> float:
         """The score on `suite` of the named set of vectors, or else of the last."""
@@ -63,7 +64,8 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         """As `embedtool eval --json` prints it: `details` merged into each result, and None for NaN."""
-        plain = asdict(self)
+        plain = asdict(replace(self, own=None))
+        plain["own"] = self.own and self.own.to_dict()
         for result in plain["results"]:
             result.update(result.pop("details"))
         return {key: _without_nan(value) for key, value in plain.items()}
@@ -88,6 +90,7 @@ class Evaluation:
             results=[restore(Score, result) for result in plain["results"]],
             comparisons=[restore(Comparison, comparison) for comparison in plain["comparisons"]],
             missing=plain["missing"],
+            own=plain.get("own") and cls._from_dict(plain["own"]),
         )
 
 

@@ -1,4 +1,4 @@
-"""Scores from human ratings: word similarity, and SemEval-2012's relational similarity."""
+"""Scores from cosines: word similarity, SemEval-2012's relational similarity, and ranks among neighbours."""
 
 import numpy as np
 
@@ -6,6 +6,8 @@ from embedtool.compute.arrays import Array, unit_rows
 from embedtool.eval.benchmark import Benchmark, Lookup, all_known
 from embedtool.eval.statistics import Outcome, spearman, weighted_mean
 from embedtool.settings.stages import EvalSettings
+
+_RANKED = 30_000  # of the first words
 
 
 def _apply_rule(cosines: Array, known: Array, oov: str) -> tuple[Array, Array]:
@@ -28,6 +30,15 @@ def score_similarity(benchmark: Benchmark, lookup: Lookup, settings: EvalSetting
     values, scored = _apply_rule(cosines, known, settings.oov)
     statistic = spearman(np.array(benchmark.ratings)[scored], values[scored])
     return Outcome(int(known.sum()), len(known), int(scored.sum()), statistic, settings.seed)
+
+
+def score_neighbours(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outcome:
+    """1 / log2(1 + rank) of each pair's first word among the neighbours of its second term."""
+    cosines, known = pair_cosines(benchmark, lookup)
+    asked = lookup.units(lookup.rows(benchmark.items, 2)[known, 1])
+    others = asked @ unit_rows(lookup.vectors.matrix[:_RANKED]).T
+    ranks = 1 + (others > cosines[known, None] + 1e-5).sum(axis=1)
+    return Outcome(len(ranks), len(known), len(ranks), weighted_mean(1 / np.log2(1 + ranks)), settings.seed)
 
 
 def score_relations(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outcome:

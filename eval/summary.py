@@ -33,28 +33,43 @@ def tested_pairs(names: Sequence[str]) -> list[tuple[str, str]]:
     ]
 
 
-def summary(evaluation: Evaluation) -> list[str]:
-    """Which set to use, what each stage gained over its control, and where the suites can say nothing."""
+class Summary(NamedTuple):
+    best: str | None  # the set to use, if anything tells
+    sentences: list[str]
+
+
+def summary(evaluation: Evaluation) -> Summary:
+    """Which set to use, and on what evidence. The corpus's own test counts as much as all suites together."""
     thin = {}
     for suite, scores in by_suite(evaluation).items():
         covered, total = min(score.covered - score.composed for score in scores), scores[0].total
         if covered < max(_FEWEST_ITEMS, _LEAST_SHARE * total):
             thin[suite] = f"{suite} ({covered:,} of {total:,} items)"
-    gains = _mean_gains(evaluation, set(thin))
-    sentences = []
-    if gains:
-        sentences = [_advice(gains), *filter(None, (_over_control(gains, name) for name in CONTROLS))]
+    general, own = _mean_gains(evaluation, set(thin)), evaluation.own and _mean_gains(evaluation.own, set())
+    gains = {
+        pair: _mean([each[pair] for each in (general, own or {}) if pair in each])
+        for pair in general | (own or {})
+    }
+    best, sentences, grounds = None, [], []
+    if own and evaluation.own:
+        scores = [each for each in evaluation.own.results if each.vectors not in CONTROLS]
+        found = ", ".join(f"{each.vectors} {points(each.score)}" for each in scores)
+        grounds.append(f"{scores[0].total} abbreviations of the text that were held out ({found})")
+    if general:
         counted = [suite for suite in by_suite(evaluation) if suite not in thin]
         has_edges = any(score.graph_share for score in evaluation.results)
-        sentences.append(
-            f"These are means over {', '.join(counted) if len(counted) < 6 else f'{len(counted)} suites'}"
-            f"{', without the pairs that were in the lexicon' * has_edges}, with 95% intervals."
-            + " They test general English: for a domain, add rated pairs of its own with --suite."
-            * all(suite in SUITES for suite in counted)
+        grounds.append(
+            (", ".join(counted) if len(counted) < 6 else f"{len(counted)} suites")
+            + ", which test general English" * all(suite in SUITES for suite in counted)
+            + ", without the pairs that were in the lexicon" * has_edges
         )
+    if gains:
+        best, advice = _advice(gains)
+        sentences = [advice, *filter(None, (_over_control(gains, name) for name in CONTROLS))]
+        sentences.append(f"These are means with 95% intervals, over {' and over '.join(grounds)}.")
     if thin:
         sentences.append(f"Coverage is too low to judge by {', '.join(thin.values())}.")
-    return sentences
+    return Summary(best, sentences)
 
 
 def span_summary(record: Mapping[str, Any]) -> list[str]:
@@ -71,20 +86,23 @@ def span_summary(record: Mapping[str, Any]) -> list[str]:
 
 
 def _mean_gains(evaluation: Evaluation, thin: set[str]) -> dict[tuple[str, str], _Gain]:
-    """Of the second set over the first, in both orders. The suites' errors are taken as independent."""
-    tests: dict[tuple[str, str], list[list[float]]] = {}
+    """Of the second set over the first, in both orders."""
+    tests: dict[tuple[str, str], list[_Gain]] = {}
     for each in evaluation.comparisons:
-        if each.suite not in thin and not math.isnan(sum(test := fair(each, "difference", "low", "high"))):
-            tests.setdefault((each.first, each.second), []).append(test)
-    gains = {}
-    for (first, second), found in tests.items():
-        mean = sum(difference for difference, _, _ in found) / len(found)
-        margin = math.hypot(*((high - low) / 2 for _, low, high in found)) / len(found)
-        gains[first, second], gains[second, first] = _Gain(mean, margin), _Gain(-mean, margin)
-    return gains
+        difference, low, high = fair(each, "difference", "low", "high")
+        if each.suite not in thin and not math.isnan(difference + low + high):
+            tests.setdefault((each.first, each.second), []).append(_Gain(difference, (high - low) / 2))
+            tests.setdefault((each.second, each.first), []).append(_Gain(-difference, (high - low) / 2))
+    return {pair: _mean(found) for pair, found in tests.items()}
 
 
-def _advice(gains: dict[tuple[str, str], _Gain]) -> str:
+def _mean(gains: list[_Gain]) -> _Gain:
+    """Their errors are taken as independent."""
+    means, margins = zip(*gains, strict=True)
+    return _Gain(sum(means) / len(gains), math.hypot(*margins) / len(gains))
+
+
+def _advice(gains: dict[tuple[str, str], _Gain]) -> tuple[str, str]:
     names = [
         name for name in dict.fromkeys(name for name, _ in gains) if (name, CONTROLS.get(name)) not in gains
     ]
@@ -92,12 +110,12 @@ def _advice(gains: dict[tuple[str, str], _Gain]) -> str:
         name: {other: gains[other, name] for other in names if (other, name) in gains} for name in names
     }
     if not any(rivals.values()):
-        return f"Only {names[0]} and its control were scored."
+        return names[0], f"Only {names[0]} and its control were scored."
     best = max(names, key=lambda name: min((gain.mean for gain in rivals[name].values()), default=-1))
     other, lead = min(rivals[best].items(), key=lambda rival: rival[1].mean)
     if lead.mean > lead.margin:
-        return f"Use {best}. It scores highest, {lead} above {other}."
-    return f"Use {best} or {other}. The first leads by {lead}, which may be chance."
+        return best, f"Use {best}. It scores highest, {lead} above {other}."
+    return best, f"Use {best} or {other}. The first leads by {lead}, which may be chance."
 
 
 def _over_control(gains: dict[tuple[str, str], _Gain], control: str) -> str | None:

@@ -134,3 +134,18 @@ def write(path, text):
 
 def snapshot(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def topical_documents(count, seed=0, length=40):
+    """Made-up words. Document n is on topic n % 8, in one of its two wordings, and has a name of its own."""
+    rng = random.Random(seed)
+    for number in range(count):
+        topic, wording = number % 8, number // 8 % 2
+        own = [made_up(100 * topic + n) for n in (*range(10), *range(10 + 10 * wording, 20 + 10 * wording))]
+        words = rng.choices([*own, "the", "of", *(made_up(900 + n) for n in range(8))], k=length)
+        yield " ".join([made_up(1000 + number), *words]).capitalize() + "."
+
+
+def made_up(number):
+    """A word that no stemmer shortens."""
+    return "".join("bdfgkmnpvz"[int(digit)] + "o" for digit in f"{number:04}") + "k"

@@ -50,7 +50,9 @@ def run_with(trees: Corpus, start: Vectors | None, path: Path) -> Path:
     with drafted(path) as draft:
         assert draft
         if start:
-            draft.train(Stage("word2vec", lambda *_: (start, {}), None), Word2VecSettings(), None, None, None)
+            draft.train(
+                Stage("word2vec", lambda *_: (start, {}), "text"), Word2VecSettings(), None, None, None
+            )
         draft.set_corpus("trees", trees, is_of_text=True)
     return path
 

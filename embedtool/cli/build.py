@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import embedtool
 from embedtool.cli.calls import Arguments, Shown, call, flags_of
 from embedtool.cli.flags import Parser, add_output, add_preset, add_replace, add_run, add_settings
+from embedtool.cli.screen import closing_screen
 from embedtool.io.guard import check_outputs
-from embedtool.io.terminal import printable
 from embedtool.settings.build import PER_MODEL, SECTIONS, BuildSettings, sections_of
 
 if TYPE_CHECKING:
@@ -46,23 +46,11 @@ def run(arguments: Arguments) -> Shown:
     settings = BuildSettings.from_config(arguments.config, **flags)
     named = (settings.export.output, settings.export.report)
     check_outputs([path for path in named if path and Path(path).exists()], arguments.config)
-    return show(call(embedtool.build, arguments, settings=settings))
+    return show(call(embedtool.build, arguments, settings=settings), arguments)
 
 
-def show(result: "Build") -> Shown:
-    from embedtool.eval.render import to_text
-    from embedtool.eval.summary import summary
-
-    paths = {"vectors": str(result.vectors), "report": str(result.report) if result.report else None}
+def show(result: "Build", arguments: Arguments) -> Shown:
+    paths = {"vectors": str(result.vectors), "report": str(result.report)}
     scores = result.evaluation.to_dict() if result.evaluation else {"results": []}
-    lines = (
-        [to_text(result.evaluation), *map(printable, summary(result.evaluation)), ""]
-        if result.evaluation
-        else []
-    )
-    lines.append(
-        f"Vectors: {printable(str(result.run.path))} (the folder, with their tokeniser and any subwords)"
-    )
-    lines.append(f"For other tools: {printable(str(result.vectors))}")
-    lines += [f"Report: {printable(str(result.report))}"] * bool(result.report)
-    return {"run": str(result.run.path), "steps": result.steps, **paths, **scores}, "\n".join(lines)
+    text = "" if arguments.json else closing_screen(result)
+    return {"run": str(result.run.path), "steps": result.steps, **paths, **scores}, text

@@ -13,4 +13,4 @@ def configure(parser: Parser) -> None:
 
 
 def run(arguments: Arguments) -> Shown:
-    return show(call(embedtool.demo, arguments))
+    return show(call(embedtool.demo, arguments), arguments)

@@ -21,7 +21,10 @@ def configure(parser: Parser) -> None:
     )
     parser.add_argument("--float16", action="store_true", help="write numbers of half the precision")
     parser.add_argument(
-        "--threshold", type=float, metavar="X", help=f"least cosine of synonyms (default: {SYNONYM_COSINE})"
+        "--threshold",
+        type=float,
+        metavar="X",
+        help=f"least cosine of synonyms that rest on vectors (default: {SYNONYM_COSINE})",
     )
     add_run(parser)
     add_settings(parser, VectorFileSettings, READING)

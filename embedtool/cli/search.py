@@ -6,11 +6,12 @@ import textwrap
 import embedtool
 from embedtool.cli.calls import Arguments, Shown, call, settings_from
 from embedtool.cli.flags import Parser, add_count, add_run, add_settings
+from embedtool.cli.screen import WIDTH
 from embedtool.errors import EmbedtoolError
 from embedtool.io.terminal import printable
 from embedtool.settings.stages import PER, TextSettings
 
-_WIDTH, _LINES, _INDENT = 100, 2, " " * 4
+_LINES, _INDENT = 2, " " * 4
 _MATCHED = 5  # first letters, by which a word of the query is known in a passage
 
 
@@ -46,7 +47,7 @@ def run(arguments: Arguments) -> Shown:
         )
     results, lines = call(embedtool.search, arguments, queries=queries), list[str]()
     for result in () if arguments.json else results:
-        lines += ["", textwrap.shorten(result["query"], _WIDTH)] if len(results) > 1 else []
+        lines += ["", textwrap.shorten(result["query"], WIDTH)] if len(results) > 1 else []
         lines += [] if result["hits"] else ["No hits: the documents have none of its words."]
         for rank, hit in enumerate(result["hits"], 1):
             lines += [
@@ -58,7 +59,7 @@ def run(arguments: Arguments) -> Shown:
 
 def _excerpt(passage: str, query: str) -> list[str]:
     """The lines of the passage that have most of the query's words. `--json` has all of it."""
-    lines = textwrap.wrap(" ".join(passage.split()), _WIDTH - len(_INDENT) - 4)
+    lines = textwrap.wrap(" ".join(passage.split()), WIDTH - len(_INDENT) - 4)
     words = {word[:_MATCHED] for word in re.findall(r"\w{3,}", query.lower())}
 
     def matches(first: int) -> int:

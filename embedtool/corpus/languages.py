@@ -12,6 +12,7 @@ class Language(NamedTuple):
     detached: str = ""  # a pattern that starts at a hyphen which links nothing: dit-il
     links: str = ""  # the function words that may stand inside a phrase
     others: str = ""  # the other function words, which no phrase holds
+    conjunctions: str = "/ & vs"  # that join two things of one kind
 
     @property
     def function_words(self) -> set[str]:
@@ -21,6 +22,7 @@ class Language(NamedTuple):
 _FRENCH_PRONOUN = "je|tu|ils?|elles?|on|nous|vous|ce|moi|toi|lui|leur|les?|la|en|y|ci|là"
 _LANGUAGES = {
     "en": Language(
+        conjunctions="and or nor versus vs / &",
         links="of the in on for to at by per and 's",
         others="""a an or but nor if as so yet not no n't 'm 'd 're 've 'll i me my we us our you your he him
         his she her it its they them their this that these those there here who whom whose which what when
@@ -34,6 +36,7 @@ _LANGUAGES = {
     "fr": Language(
         elided="[cçdjlmnst]|(?:jus|lors|puis|quoi)?qu",
         detached=rf"(?<!rendez|celui|celles?|ceux)(?:-t)?(?:-(?:{_FRENCH_PRONOUN}))+(?!\w|-)|-[tml]['’]",
+        conjunctions="et ou ni vs / &",
         links="de du des d' à au aux en le la les l' et sur",
         others="""un une ou mais donc or ni car si que qu' qui quoi dont où ne n' pas plus je j' tu il elle on
         nous vous ils elles me m' te t' t se s' moi toi lui leur leurs eux y ce c' cet cette ces cela ça celui

@@ -12,6 +12,7 @@ from embedtool.corpus.blocks import SIGN, document_id
 from embedtool.corpus.core import Corpus
 
 PASSAGE = 1500  # characters. A passage has from half as many to half as many again, so most abstracts are one
+_MOST_SAMPLED = 80_000  # passages
 _BREAKS = [regex.compile(f"(?r){each}") for each in ("\n", r"\p{Sentence_Terminal}\S{,2} ", " ")]
 
 
@@ -25,6 +26,23 @@ class Owner(NamedTuple):
 def passages_of(corpus: Corpus) -> Iterator[tuple[Owner, str]]:
     for owner, parts in groupby(_parts(corpus), lambda part: part[0]):
         yield from ((owner, passage) for passage in cut(text for _, text in parts))
+
+
+def sample_of(corpus: Corpus, most: int, seed: int) -> list[str]:
+    """Passages from all over it, in order, of at `most` so many characters together.
+
+    Each has a random number, and those below a falling bar stay.
+    """
+    random, kept, size, bar = np.random.default_rng([seed, 2]), list[tuple[float, str]](), 0, 1.0
+    for _, passage in passages_of(corpus):
+        if (number := random.random()) < bar:
+            kept.append((number, passage))
+            size += len(passage)
+        if size > most or len(kept) > _MOST_SAMPLED:
+            bar *= 0.9
+            kept = [each for each in kept if each[0] < bar]
+            size = sum(len(text) for _, text in kept)
+    return [passage for _, passage in kept]
 
 
 def _parts(corpus: Corpus) -> Iterator[tuple[Owner, str]]:

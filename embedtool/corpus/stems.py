@@ -49,8 +49,10 @@ class Sequences(NamedTuple):
 class Stems:
     """Snowball's, for the languages that it knows. Lists of tokens are their own stems."""
 
-    def __init__(self, rules: Tokenizer) -> None:
-        self.is_verbatim, self._rules = rules.is_verbatim, replace(rules, keep_case=True)
+    def __init__(self, rules: Tokenizer, signs: bool = False) -> None:
+        """With `signs`, they count as words."""
+        self.is_verbatim, cased = rules.is_verbatim, replace(rules, keep_case=True)
+        self.words = cased.tokens if signs else cased.words  # with their capitals, which show the parts
         try:
             self._stem = Stemmer.Stemmer(language_code(rules.lang), 0).stemWord
         except KeyError:
@@ -70,10 +72,6 @@ class Stems:
             return [self.key(word)]
         parts = _PART.findall(word) if any(map(str.isalpha, word)) else []
         return [folded(word), *map(folded, parts if parts != [word] else [])]
-
-    def words(self, text: str) -> list[str]:
-        """With their capitals, which show the parts."""
-        return self._rules.words(text)
 
     def numbered(self, texts: Iterable[str]) -> tuple[Sequences, list[str]]:
         """The words of each text as numbers, and the words in the order of their numbers."""

@@ -21,7 +21,7 @@ RESULT = re.compile(
     rf"({'|'.join(ALL_STAGES)}|corpus|sources|index)-[0-9a-f]{{12}}\.(npz|safetensors|blocks|json)"
 )
 
-_OPENING = re.compile(rb'\{\n  "results": |<!doctype html>.{,400}<title>embedtool ', re.DOTALL)
+_OPENING = re.compile(rb'\{\n  "results": |<!doctype html>.{,600}<title>embedtool ', re.DOTALL)
 
 
 def is_run(folder: Path) -> bool:
@@ -49,4 +49,4 @@ def is_page_or_scores(path: Path) -> bool:
     if path.suffix.lower() not in (".html", ".htm", ".json"):
         return False
     with path.open("rb") as file:
-        return bool(_OPENING.match(file.read(500)))
+        return bool(_OPENING.match(file.read(700)))

@@ -21,11 +21,12 @@ from embedtool.io.layout import ALL_STAGES, STAGES, TEXTS
 from embedtool.io.manifest import Record
 from embedtool.io.progress import log
 from embedtool.pipeline.corpora import imported, parsed
-from embedtool.pipeline.documents import documents_of, with_rules
+from embedtool.pipeline.documents import with_rules
 from embedtool.pipeline.handover import Handover
 from embedtool.pipeline.sources import RunLike, check_device, origin
 from embedtool.pipeline.training import check_replacing, text_of, words_of
 from embedtool.pipeline.updating import as_the_run_was_made, grow
+from embedtool.runs.documents import documents_of
 from embedtool.runs.draft import Draft, drafted
 from embedtool.runs.folder import Run
 from embedtool.settings.build import BuildSettings
@@ -41,7 +42,7 @@ class Build:
     run: Run
     steps: dict[str, str]  # "done", "up to date" or "skipped", by step
     vectors: Path
-    report: Path | None
+    report: Path
     evaluation: Evaluation | None
 
 
@@ -87,9 +88,12 @@ def build(
             _train(draft, _read(draft, corpus, text, named, settings, "syngcn" in stages), stages, terms)
         evaluation = handover.write()
     handover.tidy()
-    report = handover.report if evaluation else None
     return Build(
-        run=Run(run), steps=draft.steps, vectors=handover.vectors, report=report, evaluation=evaluation
+        run=Run(run),
+        steps=draft.steps,
+        vectors=handover.vectors,
+        report=handover.report,
+        evaluation=evaluation,
     )
 
 
@@ -173,7 +177,7 @@ def _train(draft: Draft, settings: BuildSettings, stages: list[str], terms: list
     for stage in map(stage_named, (*stages, TEXTS)):
         own = getattr(settings, stage.name)
         source = done[-1] if done and not getattr(own, "random_start", False) else None
-        corpus = draft.corpus(stage.reads) if stage.reads else None
+        corpus = draft.corpus(stage.reads)
         start = draft.vectors(source) if source else None
         try:
             draft.train(

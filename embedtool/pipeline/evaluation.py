@@ -1,10 +1,13 @@
 """Scoring vectors."""
 
+import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from embedtool.compute.arrays import as_json
 from embedtool.errors import EmbedtoolError
-from embedtool.eval.benchmark import Lookup
+from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.compare import Graph, compare
 from embedtool.eval.results import Evaluation
 from embedtool.eval.store import Store, describe_missing
@@ -26,6 +29,7 @@ from embedtool.pipeline.sources import (
     source_files,
     stage_in,
 )
+from embedtool.pipeline.verdict import verdict
 from embedtool.runs.folder import Run
 from embedtool.settings.options import Idle, comma_separated, warn_unused
 from embedtool.settings.stages import EvalSettings
@@ -65,7 +69,20 @@ def evaluate(
         (not has_own_pairs, "without a similarity file of your own", ["score_column"]),
     ]
     warn_unused(settings, when=rules)
-    sources, folder = named_sources(vectors, as_run(run)), as_run(run)
+    return scored(vectors, benchmarks, missing, settings, as_run(run), report, report_words)
+
+
+def scored(
+    vectors: Sources | None,
+    benchmarks: Sequence[Benchmark],
+    missing: dict[str, str],
+    settings: EvalSettings,
+    folder: Run | None,
+    report: PathLike | None,
+    report_words: Sequence[str] = (),
+) -> Evaluation:
+    """On the benchmarks, if there are any, and on the abbreviations that SemGCN held out."""
+    sources = named_sources(vectors, folder)
     sets = load_named(sources, folder, settings)
     records = {
         name: folder.record(stage) for name, each in sources.items() if folder and (stage := stage_in(each))
@@ -79,7 +96,7 @@ def evaluate(
         if "edges" in found.state
     }
     tested = tested_pairs(list(sets))
-    evaluation = Evaluation(results=[], comparisons=[], missing=missing)
+    evaluation = Evaluation(results=[], comparisons=[], missing=missing, own=_own(lookups, settings))
     with progress("Scoring", len(benchmarks), "suites") as advance:
         for benchmark in benchmarks:
             scores, comparisons = compare(benchmark, lookups, graphs, settings, tested)
@@ -91,9 +108,23 @@ def evaluate(
         from embedtool.graphs.lexicons.typical import typical_terms
 
         terms = typical_terms(next(iter(sets.values())), _MAPPED_TERMS)
-        write_report(Path(report), evaluation, benchmarks, lookups, records, report_words, terms)
+        advice = verdict(evaluation, folder if folder and list(records) == folder.stages() else None)
+        write_report(Path(report), evaluation, advice, benchmarks, lookups, records, report_words, terms)
         log.info(f"Wrote the report to {report}.")
     return evaluation
+
+
+def _own(lookups: dict[str, Lookup], settings: EvalSettings) -> Evaluation | None:
+    """With several graphs, only the pairs that all of them left out."""
+    held = [each.vectors.state for each in lookups.values() if "edges" in each.vectors.state]
+    lists = [{*map(tuple, json.loads(state.get("abbreviations", as_json([])).tobytes()))} for state in held]
+    if not (pairs := sorted(lists[0].intersection(*lists)) if lists else []):
+        return None
+    benchmark = Benchmark("abbreviations", "neighbours", pairs)
+    scores, comparisons = compare(
+        benchmark, lookups, {}, replace(settings, oov="skip"), tested_pairs(list(lookups))
+    )
+    return Evaluation(results=scores, comparisons=comparisons, missing={})
 
 
 def _with_controls(

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from numpy.lib import format as npy
 
-from embedtool.corpus.languages import same_language
 from embedtool.corpus.reading.finding import find_corpus
 from embedtool.corpus.reading.listing import Listing, holds_ids, ids_beside
 from embedtool.corpus.reading.survey import describe, idle_on
@@ -83,7 +82,9 @@ def export(
         with writing_folder(path) as new:
             write_spacy(_most_frequent(found, max_vocab), new)
     elif format == "synonyms":
-        _write_synonyms(found, path, max_vocab or SYNONYM_WORDS, threshold or SYNONYM_COSINE)
+        from embedtool.pipeline.synonyms import export_synonyms
+
+        export_synonyms(found, source, folder, path, max_vocab or SYNONYM_WORDS, threshold or SYNONYM_COSINE)
     else:
         write_vectors(_most_frequent(found, max_vocab), path, format, skip_unwritable, float16)
     if folder and (stage := stage_in(source)) and format != "synonyms":
@@ -110,18 +111,6 @@ def _most_frequent(vectors: Vectors, count: int | None) -> Vectors:
         return vectors
     rows = np.sort(vectors.by_frequency[:count]).tolist()
     return vectors.select({vectors.words[row]: row for row in rows})
-
-
-def _write_synonyms(found: Vectors, path: Path, most: int, threshold: float) -> None:
-    from embedtool.exports.synonyms import write_synonyms
-    from embedtool.graphs.lexicons.opposites import Opposites
-    from embedtool.graphs.lexicons.wordnet import WordNet
-
-    words, tokenizer = found.words, found.tokenizer
-    pairs = [(words[a], words[b]) for a, b in zip(*found.state.get("antonyms", ()), strict=True)]
-    is_english = not tokenizer or same_language(tokenizer.lang, "en")
-    opposites = Opposites(WordNet.bundled() if is_english else None, pairs)
-    write_synonyms(_most_frequent(found, most), path, threshold, opposites)
 
 
 def embed(

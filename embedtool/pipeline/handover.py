@@ -14,7 +14,7 @@ from embedtool.io.files import as_written, fingerprints, write_json
 from embedtool.io.guard import check_outputs, check_unnamed
 from embedtool.io.manifest import Record
 from embedtool.io.progress import log
-from embedtool.pipeline.evaluation import evaluate
+from embedtool.pipeline.evaluation import evaluate, scored
 from embedtool.pipeline.sources import check_device
 from embedtool.runs.draft import Draft
 from embedtool.runs.outputs import following, is_unchanged, name_in, note_output
@@ -92,7 +92,14 @@ class Handover:
         if not suites and not same_language(language, "en") and "eval" not in draft.steps:
             log.warning(f"Skipping eval: no benchmarks at hand for {language}. Give --suite.")
             draft.steps["eval"] = "skipped"
-        if "eval" in draft.steps:
+        files = [draft.record(stage)["file"] for stage in (*stages, *[layout.TEXTS] * draft.has_texts)]
+        if "eval" in draft.steps:  # the report still has the neighbours, and any test from the text itself
+
+            def report() -> None:
+                scored(stages, [], {}, self._scoring, draft, self.report)
+                note_output(draft, self.report, "word2vec", "report", follows=True)
+
+            self._step("report", files, report, self.report)
             return None
         at_hand = [name for name, suite in SUITES.items() if store.is_at_hand(suite)]
         if not suites and len(at_hand) < len(SUITES):
@@ -105,7 +112,6 @@ class Handover:
             write_json(self._scores, evaluation.to_dict())
             note_output(draft, self.report, "word2vec", "report", follows=True)
 
-        files = [draft.record(stage)["file"] for stage in (*stages, *[layout.TEXTS] * draft.has_texts)]
         self._step(
             "eval", [settings, files, suites, at_hand, suite_files(suites)], work, self._scores, self.report
         )
@@ -115,7 +121,7 @@ class Handover:
         """Delete the run's scores and report if they are of vectors that it no longer has."""
         draft = self._draft
         if draft.manifest["stages"] != draft.before["stages"]:
-            kept = [self._scores, self.report] if draft.steps["eval"] != "skipped" else []
+            kept = [self._scores, self.report] if draft.steps["eval"] != "skipped" else [self.report]
             for path in {self._scores, draft.path / layout.REPORT} - set(kept):
                 if path.is_file() and layout.is_page_or_scores(path):
                     path.unlink()

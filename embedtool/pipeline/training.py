@@ -28,6 +28,7 @@ from embedtool.pipeline.sources import (
     stage_in,
 )
 from embedtool.runs.corpora import sources_of
+from embedtool.runs.documents import are_of_text, written_text
 from embedtool.runs.draft import Draft, drafted
 from embedtool.runs.folder import Run
 from embedtool.runs.outputs import is_kept_outside
@@ -70,8 +71,7 @@ def words_of(corpus: Texts | Corpus, text: Text) -> Corpus:
 
 def check_replacing(draft: Draft, text: Text, role: str = "text") -> None:
     """Refuse to train afresh on text that leaves out some of the run's, unless its result is safe."""
-    own = draft.manifest.get("corpora", {}).get("documents", {"is_of_text": True})
-    if own["is_of_text"] if role == "documents" else "word2vec" not in draft.stages():
+    if are_of_text(draft) if role == "documents" else "word2vec" not in draft.stages():
         return
     parsed_from = [each for path in text.paths for each in (read_record(path) or {}).get("inputs", ())]
     given = [*text.sources, *condensed(text.sources), *parsed_from]
@@ -257,5 +257,10 @@ def _refined(
     source = current_stages(as_run(run), before=name)[-1] if source is None else source
     with drafted(run) as draft:
         start = load(source, draft, settings)
-        corpus = draft.corpus(stage.reads) if draft and stage.reads and stage_in(source) else None
+        corpus = None
+        if draft and stage_in(source):
+            corpus = written_text(draft) if stage.reads == "documents" else draft.corpus(stage.reads)
+            if corpus and stage.reads == "documents" and are_of_text(draft):
+                draft.migrate()
+                draft.set_corpus("documents", corpus, is_of_text=True)
         return trained(draft, stage, settings, corpus, source, start, **given)

@@ -1,6 +1,5 @@
 """Growing a run with new text."""
 
-import os
 from dataclasses import asdict, fields, replace
 from itertools import pairwise
 from pathlib import Path
@@ -15,15 +14,15 @@ from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.choice import CHOICE
 from embedtool.io.files import condensed
 from embedtool.io.layout import PARSER_FILE, TEXTS
-from embedtool.io.manifest import Record
 from embedtool.io.progress import log
 from embedtool.pipeline.corpora import imported, parsed
-from embedtool.pipeline.documents import documents_of
 from embedtool.pipeline.sources import origin
 from embedtool.pipeline.training import words_of
 from embedtool.runs.corpora import corpus_facts
+from embedtool.runs.documents import are_of_text, documents_of
 from embedtool.runs.draft import Draft
 from embedtool.runs.folder import Run
+from embedtool.runs.located import located_settings
 from embedtool.runs.moved import most_moved, new_words
 from embedtool.runs.stage import Growth
 from embedtool.settings.build import BuildSettings
@@ -35,7 +34,6 @@ _OF_THE_FILES = ("encoding", "lines", "text_field", "ignore_header_count", "skip
 _OF_A_TRAINING = ("epochs", "sample", "learning_rate", "random_start", "max_vocab")
 _OF_THE_SPACE = {"word2vec": ("dim", "keep_case"), "blend": ("dim", "whole_vocabulary")}
 _TOKENISER = ("lang", "compounds", "tokenized")
-_NAMING_FILES = ("terms", "lexicon", "ontology", "freeze", "hold_out", "wordnet", "pretrained")
 
 
 def as_the_run_was_made(run: Run, settings: BuildSettings) -> BuildSettings:
@@ -55,7 +53,9 @@ def as_the_run_was_made(run: Run, settings: BuildSettings) -> BuildSettings:
         raise EmbedtoolError(
             "--pretrained would leave the run's space. Run `embedtool blend` after --update."
         )
-    made = {stage: _located(run, record) | {"dim": record["dim"]} for stage, record in records.items()}
+    made = {
+        stage: located_settings(run, record) | {"dim": record["dim"]} for stage, record in records.items()
+    }
     for stage in _OF_THE_SPACE.keys() & stages:
         for name, value in given(getattr(settings, stage)).items():
             if name in _OF_THE_SPACE[stage] and value != made[stage][name]:
@@ -83,28 +83,6 @@ def _like(settings: SomeSettings, recorded: dict[str, Any]) -> SomeSettings:
     own = (*_OF_THE_FILES, *_OF_A_TRAINING, "device")
     values = _of(recorded, *(name for name in names if name not in own))
     return with_defaults(settings, **{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})
-
-
-def _located(run: Run, record: Record) -> dict[str, Any]:
-    """Its settings, with the files that they name from another working folder as they are named from this."""
-    folder = run.path.resolve() / record.get("working_folder", "..")
-
-    def located(name: str) -> str:
-        return (
-            os.path.relpath(folder / name)
-            if not Path(name).is_absolute() and (folder / name).exists()
-            else name
-        )
-
-    values = dict(record["settings"])
-    for key, value in _of(values, *_NAMING_FILES).items():
-        if key == "lexicon":
-            values[key] = [
-                f"{kind}={located(name)}" for kind, _, name in (each.partition("=") for each in value)
-            ]
-        elif value:
-            values[key] = located(value) if isinstance(value, str) else list(map(located, value))
-    return values
 
 
 def _parsing(run: Run, settings: ParseSettings, word2vec: dict[str, Any]) -> ParseSettings:
@@ -152,10 +130,17 @@ def grow(
         texts = changed(settings.texts, {"pairs": (), "pretrained": None} | _of(made, "dim", *_TOKENISER))
         settings = replace(settings, texts=texts)
     for stage in map(stage_named, growing):
-        role, begun = stage.reads or "text", old.record(stage.name).get("start")
+        role, begun = stage.reads, old.record(stage.name).get("start")
         source = None if stage.name in (stages[0], TEXTS) else old.record(stage.name)["start"]["stage"]
-        growth = Growth(old.vectors(stage.name), source and old.vectors(source), earlier[role], added[role])
-        whole, start = draft.corpus(role) if stage.reads else None, source and draft.vectors(source)
+        growth = Growth(
+            old.vectors(stage.name),
+            source and old.vectors(source),
+            earlier[role],
+            added.get(role, earlier[role]),
+        )
+        whole, start = draft.corpus(role), source and draft.vectors(source)
+        if role == "documents" and stage.name != TEXTS and not are_of_text(draft):
+            whole = draft.corpus("text")
         more = {"terms": terms} if stage.name == stages[0] else {}
         draft.train(
             stage, getattr(settings, stage.name), whole, start, origin(source, draft) or begun, growth, more
@@ -201,7 +186,7 @@ def _added(
     if "trees" in read:
         is_same = is_shared and earlier["text"].digest == earlier["trees"].digest
         added["trees"] = added["text"] if is_same else unseen(read["trees"], earlier["trees"])
-    if draft.has_texts:
+    if earlier["documents"].sentences:
         added["documents"] = unseen(documents_of(text, read["text"]), earlier["documents"])
     if added["text"].sentences and not (all(is_new) and added["text"].sentences == read["text"].sentences):
         log.info(f"The run has some of {text} already. Only new text is added.")

@@ -29,6 +29,7 @@ class Scores(NamedTuple):
 
     cosines: Array
     bm25: Array
+    known: float = 1  # how much of the query the vectors know, which is the weight of their cosines
 
 
 def fused(scores: Scores) -> Array:
@@ -36,10 +37,11 @@ def fused(scores: Scores) -> Array:
 
     Standard scores do as well on small collections, but on large ones BM25's grow without bound.
     """
-    return np.asarray(
-        sum((each - each.mean()) / max(np.ptp(each) and each.max() - each.mean(), 1e-9) for each in scores)
-        / 2
+    cosines, bm25 = (
+        (each - each.mean()) / (each.max() - each.mean()) if np.ptp(each) > 1e-6 else np.sign(each)
+        for each in (scores.cosines, scores.bm25)
     )
+    return np.asarray((scores.known * cosines + bm25) / (scores.known + 1))
 
 
 Method: TypeAlias = Callable[[Scores], Array]
@@ -88,7 +90,8 @@ class Index:
         step = _SCORES_AT_ONCE // max(len(self), 1) + 1
         for some in (queries[first : first + step] for first in range(0, len(queries), step)):
             for query, cosines in zip(some, self._vectors.embed(some) @ self._matrix.T, strict=True):
-                yield Scores(cosines, self._lexical.scores(self._lexical.terms(query)))
+                known = self._lexical.share_of(query, self._vectors.embedder.keys.knows)
+                yield Scores(cosines, self._lexical.scores(self._lexical.terms(query)), known)
 
     def search(self, queries: Sequence[str], count: int) -> Iterator[list[Hit]]:
         return (self.hits(fused(scores), count) for scores in self.scores(queries))
@@ -101,7 +104,7 @@ class Index:
         scores = Scores(self._matrix @ unit_rows(self._matrix[own].sum(0)), self._lexical.scores(terms))
         others = np.zeros(len(self), np.float32)
         if len(own) < len(self):
-            others[~is_own] = fused(Scores(*(each[~is_own] for each in scores)))
+            others[~is_own] = fused(Scores(scores.cosines[~is_own], scores.bm25[~is_own]))
         return self.hits(others, count)
 
     def best(self, scores: Array, count: int) -> Array:

@@ -1,8 +1,9 @@
 """BM25 over stems, without function words."""
 
 import json
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import count, pairwise
 from typing import Self
 
@@ -52,6 +53,15 @@ class Lexical:
         """The numbers of those that some passage has."""
         found = (self._numbers.get(term) for word in self._stems.words(text) for term in self._terms(word))
         return [number for number in found if number is not None]
+
+    def share_of(self, text: str, is_counted: Callable[[str], bool]) -> float:
+        """Of its words, by their IDF. One that no passage has counts for nothing."""
+        starts, size, sums = self._bm25.scores["indptr"], self._bm25.scores["num_docs"], [0.0, 1e-9]
+        for word in self._stems.words(text):
+            numbers = (self._numbers[term] for term in self._terms(word) if term in self._numbers)
+            rarest = min((starts[number + 1] - starts[number] for number in numbers), default=size)
+            sums[is_counted(word)] += math.log(size / rarest)
+        return sums[True] / sum(sums)
 
     def scores(self, terms: list[int]) -> Array:
         return (

@@ -33,7 +33,7 @@ class Job:
 class Stage:
     name: str
     train: Callable[..., Result]  # of the corpus, the start, the settings, a `Job` and any further keywords
-    reads: str | None  # which of the run's corpora: `text` or `trees`
+    reads: str  # which of the run's corpora: `text`, `trees` or `documents`
     files: Callable[[Any], list[Path]] = lambda settings: []  # the user's, that its settings name
     version: Callable[[Any], object] = lambda settings: None  # of any input that is no file
     check: Callable[[Any, int], object] = lambda settings, dim: None  # refuses what is sure to fail

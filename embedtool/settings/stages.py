@@ -13,7 +13,7 @@ DEMO_RUN = "embedtool-demo"
 FORMATS = ("word2vec", "word2vec-bin", "glove", "gensim", "npz", "projector", "tagger")
 EXPORTS = (*FORMATS, "spacy", "model2vec", "synonyms")
 PER = ("line", "file")  # what `embed` takes for a document in plain text
-SYNONYM_COSINE, SYNONYM_WORDS = 0.8, 50_000
+SYNONYM_COSINE, SYNONYM_WORDS = 0.5, 50_000
 RELATIONS = ("synonym", "antonym", "hypernym", "hyponym")
 TASKS = ("similarity", "categorization", "analogy")
 
@@ -280,7 +280,13 @@ class SuiteSettings(VectorFileSettings):
 @dataclass(frozen=True, kw_only=True)
 class SemGCNSettings(SuiteSettings):
     _PRESETS: ClassVar[dict[str, dict[str, Any]]] = {
-        "paper": {"loss": "predict", "learning_rate": 1e-3, "sense_weights": False, "spread": False}
+        "paper": {
+            "loss": "predict",
+            "learning_rate": 1e-3,
+            "sense_weights": False,
+            "spread": False,
+            "own_synonyms": False,
+        }
     }
 
     method: str = option(
@@ -296,6 +302,7 @@ class SemGCNSettings(SuiteSettings):
     ontology: tuple[str, ...] = option(
         (), "add an ontology or wordnet: OBO, SKOS, OWL, WN-LMF or OMW tab; may be repeated"
     )
+    own_synonyms: bool = option(True, "add the abbreviations that the run's text defines, and its spellings")
     lang: str | None = option(None, "language code (default: the run's)")
     freeze: tuple[str, ...] = option((), "terms to leave where they are, or files that list them")
     hold_out: tuple[str, ...] = option((), "suites or files whose pairs are removed from the graph")

@@ -1,9 +1,12 @@
 """The SemGCN stage."""
 
 import os
+from itertools import chain
 from pathlib import Path
 
+from embedtool.compute.arrays import as_json
 from embedtool.compute.resources import check_memory
+from embedtool.corpus.core import Corpus
 from embedtool.corpus.phrases.terms import joinable, read_terms
 from embedtool.errors import quoted
 from embedtool.eval.store import Store
@@ -14,6 +17,8 @@ from embedtool.graphs.semgcn import sources
 from embedtool.graphs.semgcn.composed import with_composed, without_composed
 from embedtool.graphs.semgcn.graph import EmptyGraphError, WordGraph
 from embedtool.graphs.semgcn.trainer import fit_semgcn
+from embedtool.graphs.synonyms.mining import sure_pairs
+from embedtool.graphs.synonyms.words import Words
 from embedtool.io.files import find_files
 from embedtool.io.progress import log
 from embedtool.runs.moved import most_moved
@@ -24,21 +29,26 @@ from embedtool.vectors import Vectors
 _COPIES = 5  # of the layer's weights: their own, their gradients and Adam's
 
 
-def train(corpus: None, start: Vectors, settings: SemGCNSettings, job: Job) -> Result:
+def train(corpus: Corpus | None, start: Vectors, settings: SemGCNSettings, job: Job) -> Result:
     """It is quick, so a run that grows trains it afresh."""
     _check_size(settings, start.dim)
     held_out = _held_out_pairs(settings)
     frozen = _frozen_terms(settings)
     lang = sources.language_in(start, settings)
-    wordnet, lexicons = sources.chosen_wordnet(settings, lang), _lexicons(settings)
-    graph = WordGraph(with_composed(start, (pair for each in lexicons for pair in each.pairs)), lang)
+    is_mined = corpus and settings.own_synonyms and "synonym" in settings.relations
+    own, tested = sure_pairs(Words(start, lang), corpus) if corpus and is_mined else ([], [])
+    wordnet, lexicons = sources.chosen_wordnet(settings, lang, bool(own)), _lexicons(settings)
+    graph = WordGraph(with_composed(start, chain(own, *(each.pairs for each in lexicons))), lang)
     sources.add_lexicons(graph, lexicons, settings)
+    if found := own and graph.add_pairs("synonym", own, ()):
+        log.info(f"The text itself gives {found:,} pairs of abbreviations and spellings.")
     ontologies = sources.add_ontologies(graph, lang, settings)
     if wordnet:
         graph.add_wordnet(wordnet, sources.used_relations(settings))
     if unknown := graph.freeze(frozen):
         log.warning(f"--freeze: {len(unknown):,} terms have no vector, such as {quoted(unknown[0])}.")
     facts = {"lang": lang, "ontologies": ontologies, "held_out_edges": graph.hold_out(held_out)}
+    graph.hold_out(tested)
     if not (sizes := {name: size for name, size in graph.sizes().items() if size}):
         kind = "synonyms" if settings.method == "retrofit" else "related"
         raise EmptyGraphError(
@@ -48,6 +58,7 @@ def train(corpus: None, start: Vectors, settings: SemGCNSettings, job: Job) -> R
     log.info(f"Edges: {', '.join(f'{size:,} {name}' for name, size in sizes.items())}.")
     vectors, record = fit_semgcn(graph, settings, job.checkpoint)
     vectors = without_composed(vectors, start)
+    vectors.state["abbreviations"] = as_json(tested)
     moved = most_moved(start, vectors)
     log.info(f"The frequent words that moved most: {', '.join(quoted(each['word']) for each in moved[:8])}.")
     return vectors.spelt_by(start.tokenizer, start.subwords), record | facts | {"moved": moved}
@@ -113,4 +124,4 @@ def _frozen_terms(settings: SemGCNSettings) -> list[str]:
     return [term for terms in lists for term in terms]
 
 
-STAGE = Stage("semgcn", train, reads=None, files=_files, check=_check)
+STAGE = Stage("semgcn", train, reads="documents", files=_files, check=_check)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from embedtool.corpus.core import Corpus
-from embedtool.corpus.passages import cut, passages_of
+from embedtool.corpus.passages import cut, sample_of
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.eval.downstream.tables import read_related
 from embedtool.io.progress import log
@@ -20,9 +20,9 @@ from embedtool.texts.teacher import taught_rows
 from embedtool.texts.trainer import Trainer
 from embedtool.vectors import Vectors
 
-_CHARACTERS, _PASSAGES = 30_000_000, 80_000  # the most that is trained on
+_CHARACTERS = 30_000_000  # the most that is trained on
 _REPLAYED = 3  # earlier text, for each added character
-_TEACHER_SHARE = 1.0
+_TEACHER_SHARE = 2.0  # in a text's vector, beside 1 for its own rows
 
 
 def train(corpus: Corpus, start: Vectors | None, settings: TextVectorSettings, job: Job) -> Result:
@@ -31,7 +31,7 @@ def train(corpus: Corpus, start: Vectors | None, settings: TextVectorSettings, j
         return _grow(job.growth.last, job.growth.earlier, job.growth.added, settings)
     rules = Tokenizer(lang=settings.lang, compounds=settings.compounds, tokenized=settings.tokenized)
     rules = replace(rules, keep_case=corpus.sources[0].get("is_tokens", False))
-    passages = _sample(corpus, _CHARACTERS, settings.seed)
+    passages = sample_of(corpus, _CHARACTERS, settings.seed)
     spans, pairs = (
         cut_spans(passages, settings.seed),
         [next(cut([text])) for pair in _pairs(settings) for text in pair],
@@ -54,28 +54,14 @@ def train(corpus: Corpus, start: Vectors | None, settings: TextVectorSettings, j
 
 
 def _grow(last: Vectors, earlier: Corpus, added: Corpus, settings: TextVectorSettings) -> Result:
-    new = _sample(added, _CHARACTERS // 2, settings.seed)
+    new = sample_of(added, _CHARACTERS // 2, settings.seed)
     if not new:
         return last, {"passages": 0, "losses": []}
-    old = _sample(earlier, min(max(_REPLAYED * sum(map(len, new)), 10**6), _CHARACTERS // 2), settings.seed)
+    old = sample_of(earlier, min(max(_REPLAYED * sum(map(len, new)), 10**6), _CHARACTERS // 2), settings.seed)
     trainer = Trainer(
         old + new, [], last.tokenizer or Tokenizer(), replace(settings, dim=last.dim), last.words
     )
     return trainer.grown(last, len(old)), {"passages": len(new), "losses": trainer.losses}
-
-
-def _sample(corpus: Corpus, most: int, seed: int) -> list[str]:
-    """Passages from all over it, in order. Each has a random number, and those below a falling bar stay."""
-    random, kept, size, bar = np.random.default_rng([seed, 2]), list[tuple[float, str]](), 0, 1.0
-    for _, passage in passages_of(corpus):
-        if (number := random.random()) < bar:
-            kept.append((number, passage))
-            size += len(passage)
-        if size > most or len(kept) > _PASSAGES:
-            bar *= 0.9
-            kept = [each for each in kept if each[0] < bar]
-            size = sum(len(text) for _, text in kept)
-    return [passage for _, passage in kept]
 
 
 def _pairs(settings: TextVectorSettings) -> Iterable[tuple[str, str]]:

@@ -85,10 +85,12 @@ class Vectors:
         return cls(words, matrix, counts, is_checked=is_checked, **parts)
 
     def select(self, rows: Mapping[str, int]) -> "Vectors":
-        """These rows under these keys, without the `state`."""
+        """These rows under these keys, without the `state` of training."""
         kept = list(rows.values())
         counts = None if self.counts is None else self.counts[kept]
-        return Vectors(rows, self.matrix[kept], counts, tokenizer=self.tokenizer, subwords=self.subwords)
+        parts: dict[str, Any] = {"tokenizer": self.tokenizer, "subwords": self.subwords}
+        state = {"endings": self.state["endings"]} if self.is_for_texts else {}
+        return Vectors(rows, self.matrix[kept], counts, state=state, **parts)
 
     def spelt_by(self, tokenizer: Tokenizer | None, has_subwords: object) -> "Vectors":
         """With n-grams that are fitted to these very rows, so that unseen words land in their space."""

@@ -85,7 +85,11 @@ def write_vectors(
             keyed_vectors.vectors = np.asarray(matrix)
             pickle.dump(keyed_vectors, file, protocol=4)
         elif format == "npz":
-            arrays = {name: array for name, array in vectors.arrays().items() if name not in vectors.state}
+            arrays = {
+                name: array
+                for name, array in vectors.arrays().items()
+                if name not in vectors.state.keys() - {"endings"}
+            }
             write_npz(arrays | {"words": np.array(vectors.words), "vectors": matrix}, file)
         elif format == "projector":
             np.savetxt(file, matrix, _number(matrix), "\t")

@@ -71,6 +71,7 @@ def add_to_report(summary: Mapping[str, Any], path: Path, key: str) -> None:
         page = re.sub(f"{opening}.*\n", "", path.read_text("utf-8"))
     else:
         template = (Path(__file__).parents[1] / "report/page.html").read_text("utf-8")
-        page = f"{template.partition('{%')[0]}<h1>embedtool report</h1>\n</body>\n</html>\n"
+        head = re.sub("; script-src '.*?'", "", template.partition("{%")[0])
+        page = f"{head}<h1>embedtool report</h1>\n</body>\n</html>\n"
     end = next(place for mark in ("<p><small>embedtool ", "</body>", "") if (place := page.rfind(mark)) >= 0)
     write_text(path, page[:end] + section + page[end:])

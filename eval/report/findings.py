@@ -1,7 +1,10 @@
 """What the report shows beyond the scores: neighbours, the worst pairs, and a map of terms."""
 
+from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
@@ -9,11 +12,13 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.stats import rankdata
 
 from embedtool.compute.arrays import Array
+from embedtool.compute.search import nearest_rows
 from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.categorization import ward_clusters
 from embedtool.eval.similarity import pair_cosines
+from embedtool.io.terminal import printable
 
-_NEIGHBOURS = 8
+_NEIGHBOURS, _LOOKED_UP = 8, 12_000
 _WORST = 8
 _MAP_CLUSTERS = 14
 
@@ -49,6 +54,26 @@ def neighbours(lookups: Mapping[str, Lookup], words: Sequence[str]) -> dict[str,
             )
             before = nearest
     return found
+
+
+def lookup_table(lookups: Mapping[str, Lookup]) -> dict[str, Any]:
+    """The neighbours of each set's most frequent words, for the page's script.
+
+    A set has four bytes for each of those words and then each of its neighbours: 256 times the word's place
+    in `words`, plus 100 for a cosine of 0 and 200 for one of 1.
+    """
+    places, sets = defaultdict[str, int](count().__next__), []
+    for name, lookup in lookups.items():
+        vectors, asked = lookup.vectors, lookup.vectors.by_frequency[:_LOOKED_UP]
+        rows, cosines = nearest_rows(vectors.matrix, vectors.matrix[asked], _NEIGHBOURS + 1)
+        others = np.argsort(rows == asked[:, None], axis=1, kind="stable")[:, :-1]
+        rows = np.column_stack([asked, np.take_along_axis(rows, others, 1)])
+        cosines = np.pad(np.take_along_axis(cosines, others, 1), ((0, 0), (1, 0)))
+        used, inverse = np.unique(rows, return_inverse=True)
+        numbers = np.array([places[printable(vectors.words[row])] for row in used.tolist()])[inverse]
+        packed = (256 * numbers + np.rint(100 + 100 * cosines)).astype("<u4")
+        sets.append({"name": printable(name), "width": rows.shape[1], "data": b64encode(packed).decode()})
+    return {"words": list(places), "sets": sets}
 
 
 def worst_pairs(benchmark: Benchmark, lookup: Lookup) -> list[Miss]:

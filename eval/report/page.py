@@ -1,5 +1,7 @@
 """Filling the report's template."""
 
+import base64
+import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,18 +12,18 @@ from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.render import by_suite, tables
 from embedtool.eval.report import charts, findings
 from embedtool.eval.results import Evaluation
-from embedtool.eval.summary import summary
 from embedtool.io.files import write_text
 from embedtool.io.layout import CONTROLS
 from embedtool.io.terminal import printable
 from embedtool.version import __version__
 
-_EXAMPLES = 6
+_EXAMPLES = 8
 
 
 def write_report(
     path: Path,
     evaluation: Evaluation,
+    advice: Sequence[str],
     benchmarks: Sequence[Benchmark],
     lookups: Mapping[str, Lookup],
     records: Mapping[str, Mapping[str, Any]],
@@ -48,9 +50,13 @@ def write_report(
     page = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8")).render(
         version=__version__,
         sets={name: lookup.vectors for name, lookup in lookups.items()},
-        summary=summary(evaluation),
+        summary=advice,
+        own_tables=tables(evaluation.own) if evaluation.own else [],
+        script=(script := Path(__file__).with_name("lookup.js").read_text("utf-8")),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        lookup=findings.lookup_table(lookups),
         missing=evaluation.missing,
-        scores_chart=charts.scores_chart(by_suite(evaluation)),
+        scores_chart=evaluation.results and charts.scores_chart(by_suite(evaluation)),
         tables=tables(evaluation, sections=True),
         losses_chart=losses and charts.losses_chart(losses, names),
         neighbours=findings.neighbours(lookups, words or terms[:_EXAMPLES]),

@@ -1,6 +1,8 @@
 """The terms that mark a corpus: frequent in it, and not in general English."""
 
 from embedtool.corpus.languages import language_of
+from embedtool.corpus.stems import Stems
+from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.graphs.lexicons.wordnet import WordNet
 from embedtool.vectors import Vectors
 
@@ -9,7 +11,7 @@ _PRIOR = 10  # added to WordNet's counts, which come from a small corpus
 
 
 def typical_terms(vectors: Vectors, count: int) -> list[str]:
-    """The most typical first. In another language they are the frequent content words."""
+    """The most typical first, with one form of each. In other languages, the frequent content words."""
     tokenizer, wordnet = vectors.tokenizer, WordNet.bundled()
     function_words = language_of(tokenizer.lang if tokenizer else "en").function_words
 
@@ -21,4 +23,7 @@ def typical_terms(vectors: Vectors, count: int) -> list[str]:
         return is_content, len(word) >= _SHORTEST, frequency / (general + _PRIOR)
 
     rows = sorted(range(min(len(vectors), _CANDIDATES)), key=typicality, reverse=True)
-    return [vectors.words[row] for row in rows[:count]]
+    stem, firsts = Stems(tokenizer or Tokenizer()).stem, dict[str, str]()
+    for row in rows:
+        firsts.setdefault(stem(vectors.words[row]), vectors.words[row])
+    return list(firsts.values())[:count]

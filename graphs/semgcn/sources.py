@@ -31,7 +31,7 @@ def language_in(vectors: Vectors, settings: SemGCNSettings) -> str | None:
     return "en" if known >= _LEAST_ENGLISH * len(words) else None
 
 
-def chosen_wordnet(settings: SemGCNSettings, lang: str | None) -> WordNet | None:
+def chosen_wordnet(settings: SemGCNSettings, lang: str | None, has_pairs: bool = False) -> WordNet | None:
     if settings.wordnet == "none":
         return None
     if settings.wordnet:
@@ -43,7 +43,7 @@ def chosen_wordnet(settings: SemGCNSettings, lang: str | None) -> WordNet | None
     problem = (
         f"the vocabulary is {f'in {lang}' if lang else 'not English'}, and the bundled WordNet is English"
     )
-    if not (settings.ontology or settings.lexicon):
+    if not (settings.ontology or settings.lexicon or has_pairs):
         raise EmptyGraphError(
             f"There is nothing to refine with: {problem}. Give a wordnet of that language with "
             "--ontology FILE, or pairs with --lexicon RELATION=FILE. "

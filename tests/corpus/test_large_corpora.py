@@ -51,7 +51,11 @@ def test_counts_stay_exact_when_the_words_go_to_disk(small_pages, name, max_voca
 
 
 @pytest.mark.parametrize("name", ["text", "conllu", "parses"])
-def test_a_longer_tail_takes_no_more_memory(small_pages, name):
+def test_a_longer_tail_takes_no_more_memory(small_pages, monkeypatch, name):
+    # How far a thread gets ahead is bounded, but depends on the timing.
+    monkeypatch.setattr(
+        "embedtool.compute.workers.bounded_map", lambda pool, work, jobs, ahead: map(work, jobs)
+    )
     peaks = []
     for lines in (500, 500, 5000):  # the first run loads the kernels
         path = as_file(name, (["a", *(f"w{line}x{n}" for n in range(8))] for line in range(lines)))

@@ -53,7 +53,7 @@ def test_the_paired_test_counts_the_noise_of_items_and_of_seeds():
     items = np.random.default_rng(0).random((400, 1))
     shifts = {"plain": [0, 0, 0], "better": [0.01, 0.011, 0.012], "lucky": [-0.1, 0, 0.16]}
     runs = {name: [{"units": items + shift} for shift in own] for name, own in shifts.items()}
-    summary = summarise(Task({"mean": ratio(0)}, "items", print, None), runs, 1)
+    summary = summarise(Task({"mean": ratio(0)}, "items", print, None), runs, {}, 1)
     better, lucky, _ = summary["comparisons"]
     assert (better["difference"], lucky["difference"]) == pytest.approx((0.011, 0.02))
     assert better["p_value"] < 0.01 < 0.3 < lucky["p_value"]

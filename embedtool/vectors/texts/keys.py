@@ -51,6 +51,11 @@ class Keys:
                 found += self.rules.tokens(chunk)
         return found
 
+    def knows(self, text: str) -> bool:
+        """Whether any word of it has a row."""
+        tokens = self.tokens(text.replace("_", " ") if self.splits_identifiers else text)
+        return any(row != DROPPED for token in tokens for row in self.rows_of(token))
+
     def rows_of(self, token: str) -> list[int]:
         """A compound with no key is its parts."""
         if (row := self._row(token)) != DROPPED or not is_word(token):
