@@ -8,12 +8,10 @@ from .pipeline.building import Build as Build
 from .pipeline.building import build as build
 from .pipeline.corpora import parse as parse
 from .pipeline.demonstration import demo as demo
-from .pipeline.documents import train_texts as train_texts
 from .pipeline.evaluation import evaluate as evaluate
 from .pipeline.exporting import embed as embed
 from .pipeline.exporting import export as export
 from .pipeline.queries import similar as similar
-from .pipeline.searching import search as search
 from .pipeline.tasks.comparison import compare_taggers as compare_taggers
 from .pipeline.tasks.crossval import crossval_pairs as crossval_pairs
 from .pipeline.tasks.downstream import downstream as downstream
@@ -23,6 +21,8 @@ from .pipeline.tasks.pairs import train_pairs as train_pairs
 from .pipeline.tasks.tagging import predict_tags as predict_tags
 from .pipeline.tasks.tagging import score_tags as score_tags
 from .pipeline.tasks.tagging import train_tagger as train_tagger
+from .pipeline.texts.searching import search as search
+from .pipeline.texts.training import train_texts as train_texts
 from .pipeline.training import blend as blend
 from .pipeline.training import train_semgcn as train_semgcn
 from .pipeline.training import train_syngcn as train_syngcn

@@ -6,7 +6,7 @@ from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from rich_argparse import RichHelpFormatter
+from rich_argparse import RawDescriptionRichHelpFormatter, RichHelpFormatter
 
 from embedtool.cli.calls import Arguments, Shown
 from embedtool.settings.options import Settings, comma_separated, flag, value_type
@@ -41,13 +41,42 @@ _METAVARS: dict[Any, str] = {
 def add_command(commands: Any, name: str, text: str | None, run: object) -> Parser:
     # An abbreviated flag would stop working as soon as a release added a similar one.
     parser: Parser = commands.add_parser(
-        name, help=text, description=text, formatter_class=RichHelpFormatter, allow_abbrev=False
+        name,
+        help=text,
+        description=text,
+        formatter_class=RichHelpFormatter,
+        allow_abbrev=False,
+        conflict_handler="resolve",
     )
     parser.set_defaults(command=run)
+    parser.add_argument("--help-all", action="help", help="show every flag, and exit")
     output = parser.add_argument_group("output", argument_default=argparse.SUPPRESS)
     output.add_argument("--json", action="store_true", help="print the result as one JSON object")
     output.add_argument("-q", "--quiet", action="store_true", help="show no progress")
     return parser
+
+
+def shorten_help(parser: Parser, examples: str, **usual: str) -> None:
+    """Let --help show only the `usual` flags, with these texts, and leave the others to --help-all."""
+
+    class ShortHelp(argparse.Action):
+        def __call__(self, *_: object, **__: object) -> None:
+            for action in parser._actions:
+                if action.option_strings:
+                    action.help = usual.get(action.dest, argparse.SUPPRESS)
+            parser.epilog, parser.formatter_class = examples, RawDescriptionRichHelpFormatter
+            parser.usage = "%(prog)s CORPUS... [FLAGS]"
+            parser.print_help()
+            parser.exit()
+
+    parser.add_argument(
+        "-h",
+        "--help",
+        action=ShortHelp,
+        nargs=0,
+        default=argparse.SUPPRESS,
+        help="show the usual flags, and exit",
+    )
 
 
 def add_actions(

@@ -1,10 +1,8 @@
 """The one form in which the stages see text."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,13 +13,11 @@ from embedtool.compute.workers import threaded_map
 from embedtool.corpus.blocks import SIGN, Block, document_id
 from embedtool.corpus.reading.memory import Texts
 from embedtool.corpus.reading.text import Text
-from embedtool.corpus.spool import Records, let_go
+from embedtool.corpus.spool import Records
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.corpus.vocabulary import count_pages
 from embedtool.settings.options import changed
 from embedtool.settings.stages import Word2VecSettings
-
-_HASHED_AT_ONCE = 1 << 22  # bytes
 
 
 class Corpus:
@@ -79,14 +75,10 @@ class Corpus:
             table = np.concatenate([table[: block.base], values_of(block.forms)])
             yield block, table.take(block.ids)
 
-    @cached_property
+    @property
     def digest(self) -> str:
         """Of its content, and not of the names of its files."""
-        found, data = hashlib.sha256(), self.records.data
-        for start in range(0, len(data), _HASHED_AT_ONCE):
-            found.update(data[start : start + _HASHED_AT_ONCE].data)
-            let_go(data)
-        return found.hexdigest()
+        return self.records.digest
 
     def counts(self) -> Counter[str]:
         """Of all its tokens, as they are written."""

@@ -1,11 +1,13 @@
 """Arrays and records that are appended to on disk and then memory-mapped."""
 
 import contextlib
+import hashlib
 import mmap
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Self
 
@@ -17,7 +19,7 @@ from embedtool.errors import EmbedtoolError
 
 # A run lends its own folder, since the system's temporary one often lives in memory.
 SCRATCH = ContextVar[Path | None]("scratch", default=None)
-_LENGTH = 8  # bytes before each record
+_LENGTH, _AT_ONCE = 8, 1 << 22  # bytes before each record, and in a stretch
 
 
 def _close(file: IO[bytes]) -> None:
@@ -73,6 +75,19 @@ class Records:
         for record in records:
             spool.append(np.frombuffer(len(record).to_bytes(_LENGTH, "little") + record, np.uint8))
         return cls(spool.mapped())
+
+    def stretches(self) -> Iterator[memoryview]:
+        """All its bytes, of which only a few MB are in memory at a time."""
+        for start in range(0, len(self.data), _AT_ONCE):
+            yield self.data[start : start + _AT_ONCE].data
+            let_go(self.data)
+
+    @cached_property
+    def digest(self) -> str:
+        found = hashlib.sha256()
+        for stretch in self.stretches():
+            found.update(stretch)
+        return found.hexdigest()
 
     def __len__(self) -> int:
         return len(self._bounds) - 1

@@ -193,6 +193,15 @@ def read_whole(path: Path, encoding: str = "utf-8") -> str:
     return "".join(block for _, block in read_blocks(path, encoding))
 
 
+def read_within(path: Path, encoding: str, remedy: str) -> str:
+    """A file that has to be held at once."""
+    text = ""
+    for _, block in read_blocks(path, encoding, len):
+        if len(text := text + block) > MAX_UNBROKEN:
+            raise EmbedtoolError(f"{path} has over {MAX_UNBROKEN:,} characters. {remedy}")
+    return text
+
+
 def check_writable(path: Path) -> None:
     """Refuse a bad output path before the work that would fill it."""
     if path.is_dir():

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from embedtool.compute.resources import MAX_UNBROKEN
 from embedtool.errors import EmbedtoolError, line_error, quoted, reason
 from embedtool.io.archives import check_zip
-from embedtool.io.files import format_suffix, opening, read_blocks, read_lines, reading
+from embedtool.io.files import format_suffix, opening, read_lines, read_within, reading
 from embedtool.io.progress import log
 
 DELIMITED = (".csv", ".tsv", ".tab")
@@ -192,13 +192,7 @@ def _object(path: Path, line: int, value: object) -> dict[str, Any]:
 
 
 def _json_list(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    text = ""
-    for _, block in read_blocks(path, encoding, len):
-        if len(text := text + block) > MAX_UNBROKEN:
-            problem = f"is a list of over {MAX_UNBROKEN:,} characters"
-            raise EmbedtoolError(
-                f"{path} {problem}. `jq -c '.[]'` makes JSON Lines of it, which have no limit."
-            )
+    text = read_within(path, encoding, "`jq -c '.[]'` makes JSON Lines of it, which have no limit.")
     return ((number, _object(path, 1, each)) for number, each in enumerate(_decoded(path, 1, text), 1))
 
 

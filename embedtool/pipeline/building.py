@@ -21,9 +21,9 @@ from embedtool.io.layout import ALL_STAGES, STAGES, TEXTS
 from embedtool.io.manifest import Record
 from embedtool.io.progress import log
 from embedtool.pipeline.corpora import imported, parsed
-from embedtool.pipeline.documents import with_rules
 from embedtool.pipeline.handover import Handover
 from embedtool.pipeline.sources import RunLike, check_device, origin
+from embedtool.pipeline.texts.training import with_rules
 from embedtool.pipeline.training import check_replacing, text_of, words_of
 from embedtool.pipeline.updating import as_the_run_was_made, grow
 from embedtool.runs.documents import documents_of

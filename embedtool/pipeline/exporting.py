@@ -82,7 +82,7 @@ def export(
         with writing_folder(path) as new:
             write_spacy(_most_frequent(found, max_vocab), new)
     elif format == "synonyms":
-        from embedtool.pipeline.synonyms import export_synonyms
+        from embedtool.pipeline.texts.synonyms import export_synonyms
 
         export_synonyms(found, source, folder, path, max_vocab or SYNONYM_WORDS, threshold or SYNONYM_COSINE)
     else:

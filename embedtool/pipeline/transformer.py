@@ -33,7 +33,7 @@ class TextEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return self
         if X is None:
             raise EmbedtoolError('TextEmbedder("train") has no vectors until `fit` is given texts.')
-        from embedtool.pipeline.documents import train_texts
+        from embedtool.pipeline.texts.training import train_texts
 
         texts = (f"{text}\n" if isinstance(text, str) else text for text in _column(X))  # so none is a path
         self.vectors_ = train_texts(texts)

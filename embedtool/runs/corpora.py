@@ -7,7 +7,7 @@ from embedtool.corpus.blocks import paged
 from embedtool.corpus.core import Corpus
 from embedtool.corpus.reading.conllu import ConlluReader
 from embedtool.corpus.reading.text import Text
-from embedtool.corpus.spool import Records, let_go, mapped_file
+from embedtool.corpus.spool import Records, mapped_file
 from embedtool.errors import EmbedtoolError
 from embedtool.io.files import find_files, fingerprint, fingerprints, write_json, writing
 from embedtool.io.layout import PARSES
@@ -16,7 +16,6 @@ from embedtool.runs.recipe import digest
 from embedtool.settings.stages import Word2VecSettings
 
 _STAGE_OF = {"text": "word2vec", "trees": "syngcn"}
-_WRITTEN_AT_ONCE = 1 << 22  # bytes
 
 
 def corpus_record(corpus: Corpus) -> Record:
@@ -29,12 +28,10 @@ def corpus_record(corpus: Corpus) -> Record:
 
 
 def save_corpus(folder: Path, corpus: Corpus) -> None:
-    record, data = corpus_record(corpus), corpus.records.data
+    record = corpus_record(corpus)
     write_json(folder / record["sources"], {"sources": corpus.sources})
     with writing(folder / record["file"]) as file:
-        for start in range(0, len(data), _WRITTEN_AT_ONCE):
-            file.write(data[start : start + _WRITTEN_AT_ONCE].data)
-            let_go(data)
+        file.writelines(corpus.records.stretches())
 
 
 def open_corpus(folder: Path, manifest: Record, role: str) -> Corpus | None:

@@ -259,7 +259,7 @@ class BlendSettings(VectorFileSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class TextVectorSettings(TextSettings):
-    dim: int = option(256, "features of each text's vector", low=1, high=4096)
+    dim: int = option(256, "features of each text's vector", low=1, high=MAX_DIM)
     steps: int | None = option(None, "batches of 512 spans (default: by the size of the corpus)", low=1)
     word_weight: float = option(
         1.0, "scales the share of the run's word vectors; 0 leaves them out", high=100

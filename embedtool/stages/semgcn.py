@@ -38,7 +38,7 @@ def train(corpus: Corpus | None, start: Vectors, settings: SemGCNSettings, job: 
     is_mined = corpus and settings.own_synonyms and "synonym" in settings.relations
     own, tested = sure_pairs(Words(start, lang), corpus) if corpus and is_mined else ([], [])
     wordnet, lexicons = sources.chosen_wordnet(settings, lang, bool(own)), _lexicons(settings)
-    graph = WordGraph(with_composed(start, chain(own, *(each.pairs for each in lexicons))), lang)
+    graph = WordGraph(with_composed(start, chain(own, *(each.pairs for each in lexicons))), lang, len(start))
     sources.add_lexicons(graph, lexicons, settings)
     if found := own and graph.add_pairs("synonym", own, ()):
         log.info(f"The text itself gives {found:,} pairs of abbreviations and spellings.")

@@ -1,4 +1,7 @@
-"""The terms that mark a corpus: frequent in it, and not in general English."""
+"""How a corpus differs from general English: its typical terms, and its frequencies as a whole."""
+
+import math
+from collections import defaultdict
 
 from embedtool.corpus.languages import language_of
 from embedtool.corpus.stems import Stems
@@ -6,7 +9,7 @@ from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.graphs.lexicons.wordnet import WordNet
 from embedtool.vectors import Vectors
 
-_CANDIDATES, _SHORTEST = 3000, 5
+_CANDIDATES, _SHORTEST, _COMPARED = 3000, 5, 5000
 _PRIOR = 10  # added to WordNet's counts, which come from a small corpus
 
 
@@ -27,3 +30,18 @@ def typical_terms(vectors: Vectors, count: int) -> list[str]:
     for row in rows:
         firsts.setdefault(stem(vectors.words[row]), vectors.words[row])
     return list(firsts.values())[:count]
+
+
+def likeness(vectors: Vectors, wordnet: WordNet) -> float:
+    """From 0 to 1, how alike the frequencies of content words are in the corpus and in WordNet's counts.
+
+    It is the Bhattacharyya coefficient, over the lemmas of the corpus's frequent words.
+    """
+    function_words, own = language_of("en").function_words, defaultdict[str, float](float)
+    for row in vectors.by_frequency[:_COMPARED].tolist():
+        word = vectors.words[row].lower()
+        if word not in function_words and (readings := list(wordnet.readings(word))):
+            own[max(readings, key=lambda reading: reading[1])[0]] += vectors.counts_or_ranks[row]
+    general = [sum(evidence for each, evidence in wordnet.readings(lemma) if each == lemma) for lemma in own]
+    products = sum(math.sqrt(one * other) for one, other in zip(own.values(), general, strict=True))
+    return products / math.sqrt(sum(own.values()) * sum(general)) if own else 1

@@ -60,7 +60,9 @@ def _cores(members: Sparse) -> Sparse:
 
 
 class WordGraph:
-    def __init__(self, vectors: Vectors, lang: str | None = "en") -> None:
+    def __init__(self, vectors: Vectors, lang: str | None = "en", keys: int | None = None) -> None:
+        """Any rows after the first `keys` are composed terms, which draw others to them but do not move."""
+        self.keys = len(vectors) if keys is None else keys
         self.vectors, self.lang, self.shape = vectors, lang, (len(vectors), len(vectors))
         self.relations = {name: csr_array(self.shape) for name in RELATIONS}
         self.wordnets: list[WordNet] = []

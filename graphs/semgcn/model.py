@@ -53,12 +53,14 @@ class SemGCN:
         self.state = TorchState(self.optimizer, *self.inputs.tensors())
 
     def _outputs(self, batch: _Batch) -> Tensor:
-        """The layer's unit outputs. A node that no edge reaches keeps its start."""
+        """The layer's unit outputs. A composed term, or a node that no edge reaches, keeps its start."""
         sources, targets, types, weights = batch.edges
         rows, slots = self.inputs.take(sources)
         types = torch.zeros_like(types) if self.settings.shared_weights else types
         hidden = self.layer(rows, torch.stack([slots, targets]), types, weights, len(batch.nodes))
-        is_reached = torch.bincount(targets, minlength=len(batch.nodes)) > 0
+        is_reached = (torch.bincount(targets, minlength=len(batch.nodes)) > 0) & (
+            batch.nodes < self.graph.keys
+        )
         return functional.normalize(torch.where(is_reached[:, None], hidden, self.start[batch.nodes]))
 
     def _sample(self, words: Array) -> _Batch:

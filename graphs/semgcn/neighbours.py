@@ -18,7 +18,7 @@ SENSE_POWER = 0.25  # flattens the chances of the senses, which rest on few coun
 class Neighbours:
     def __init__(self, graph: WordGraph, gates: Sparse | None, settings: SemGCNSettings) -> None:
         self.rows = np.unique(graph.pairs())  # of each node, in the vocabulary
-        self.size = len(self.rows)
+        self.size, self.keys = len(self.rows), int(np.searchsorted(self.rows, graph.keys))
         power = SENSE_POWER if settings.sense_weights else 0
         weights = {
             name: csr_array(matrix[self.rows][:, self.rows]) for name, matrix in graph.relations.items()

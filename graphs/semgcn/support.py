@@ -11,6 +11,8 @@ from scipy.special import expit
 
 from embedtool.compute.arrays import Array, unit_rows
 from embedtool.compute.search import agreement, witnesses_of
+from embedtool.graphs.lexicons.typical import likeness
+from embedtool.graphs.lexicons.wordnet import COUNT
 from embedtool.graphs.semgcn.graph import Sparse, WordGraph, sparse
 from embedtool.graphs.semgcn.neighbours import SENSE_POWER
 
@@ -21,10 +23,13 @@ _CURATED = 1.5  # the support that an ontology adds to its edges
 _HALF_OPEN = (-2.0, 0.0), (3e-6, 1e-4)
 _TRUSTED = (-3.0, 2.7), (1e-5, 1.5e-4)
 _SOFTNESS = 0.5
-_AGREED = 2.0  # deviations of a word's mean cosine with its relatives, from which on it moves all the way
-_COUNTERPART = (
-    0.5  # of the way is gone by `sister` or `king`, whose synonyms would part it from its counterpart
-)
+_AGREED = 1.25  # deviations of a word's mean cosine with its relatives, from which on it moves all the way
+_COUNTERPART = 0.5  # of the way is gone by `sister`, whose synonyms would part it from its counterpart
+_GENERAL = (
+    (0.74, 0.82),
+    (0.25, 1.0),
+)  # the `likeness` of a domain's text and of a general one, and their trust
+_EVERYDAY = 10  # uses in WordNet's tagged text. `increase` has more, and `hypertension` fewer
 _CEILING, _MARGIN = 0.25, 0.02  # a doubted word stays this far below that quantile of the witnesses
 _OWN_SHARE = 0.55  # of the way back is gone by the word that doubts, and the rest by the doubted
 _SLACK = 0.04  # of cosine, that two frequent neighbours may lose
@@ -81,13 +86,22 @@ class Support:
 
 
 def _trust(units: Array, graph: WordGraph, deviation: float) -> Array:
-    """A word moves as far as the text agrees with its relatives. The user's own relations need no proof."""
+    """A word moves as far as the text agrees with its relatives. The user's own relations need no proof.
+
+    In a text that is unlike general English, all move less, but for everyday words with an antonym.
+    """
     kinds = graph.relations
     close = (kinds["synonym"] + kinds["hypernym"] + kinds["hyponym"]).power(SENSE_POWER)
     totals = close.sum(axis=1)
     cosines = np.einsum("ij,ij->i", close.astype(np.float32) @ units, units) / totals.clip(1e-12)
     trust = np.where(totals > 0, (cosines / (_AGREED * deviation)).clip(0, 1), 1)
     trust[graph.has_counterpart] *= _COUNTERPART
+    if graph.wordnets and graph.wordnets[-1].senses[COUNT].any():
+        wordnet, opposed = graph.wordnets[-1], np.flatnonzero(kinds["antonym"].sum(axis=1))
+        shares = np.full(len(trust), np.interp(likeness(graph.vectors, wordnet), *_GENERAL))
+        counts = [sum(n for _, n in wordnet.readings(graph.vectors.words[row].lower())) for row in opposed]
+        shares[opposed[np.array(counts) >= _EVERYDAY]] = 1
+        trust *= shares
     return np.where((graph.stated + graph.curated).sum(axis=1) > 0, 1, trust).astype(np.float32)
 
 

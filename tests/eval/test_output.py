@@ -54,7 +54,7 @@ def hostile():
 def test_words_stay_text_in_the_page(cli, hostile):
     cli("eval --report page.html", *hostile)
     page = Page("page.html")
-    assert "script" not in page.tags
+    assert Path("page.html").read_text().count("<script") == 2  # its data and its own code
     assert HOSTILE[0] in page.text
     assert "\x1b" not in page.text
     assert HOSTILE[0] in "".join(page.charts()[-1].itertext())

@@ -132,12 +132,15 @@ def test_semgcn_joins_the_abbreviations_but_for_those_that_the_report_tests_on(c
     assert "28 pairs" in cli("semgcn").err
     start, refined = Run().vectors("word2vec"), Run().vectors("semgcn")
     tested = dict(json.loads(refined.state["abbreviations"].tobytes()))
-    def found(vectors, is_tested):
-        asked = {long: short.lower() for short, long in longs.items() if (short.lower() in tested) == is_tested}
-        return np.mean([asked[long] in dict(vectors.nearest(long, 3)) for long in asked])
+
+    def rank(vectors, is_tested):
+        asked = {
+            long: short.lower() for short, long in longs.items() if (short.lower() in tested) == is_tested
+        }
+        return np.median([list(dict(vectors.nearest(long, 1000))).index(asked[long]) for long in asked])
 
     assert len(tested) == 20
-    assert found(refined, False) > max(found(start, False), found(refined, True)) + 0.3
+    assert 2 * rank(refined, False) < min(rank(start, False), rank(refined, True))
     own = cli("eval --suite ws353 --report report.html --json").json["own"]
     assert [(each["vectors"], each["covered"]) for each in own["results"]] == [
         ("word2vec", 20),

@@ -7,7 +7,7 @@ from helpers import CASES, toy_text, write
 from embedtool import BuildSettings, EmbedtoolError, Run, Vectors
 
 QUICK = "build toy.txt --json -C 8 --sample 0 --syngcn-epochs 1 --semgcn-epochs 1"
-ALL = ["word2vec", "syngcn", "semgcn", "export", "eval"]
+ALL = ["word2vec", "syngcn", "semgcn", "texts", "export", "eval"]
 
 
 def done(result):
@@ -44,7 +44,7 @@ def test_only_what_changed_is_redone(cli, text, parses):
 
 def test_another_language_skips_wordnet_and_the_benchmarks(cli, text, parses):
     result = cli(f"{QUICK} --parses toy.conllu --lang de")
-    assert done(result) == ["word2vec", "syngcn", "export"]
+    assert done(result) == ["word2vec", "syngcn", "texts", "export", "report"]
     assert "Skipping semgcn" in result.err
     assert "--ontology" in result.err
     assert "no benchmarks at hand for de" in result.err

@@ -54,8 +54,11 @@ def test_a_random_start_has_no_control(cli, parses):
 
 
 @pytest.mark.parametrize(("flag", "count"), [("", 5), ("--no-controls", 3)])
-def test_build_scores_the_controls_and_opens_its_report_with_findings(cli, parses, flag, count):
+def test_build_scores_the_controls_and_gives_a_verdict_before_the_scores(cli, parses, flag, count):
     write("pairs.csv", PAIRS)
     found = cli(f"build toy.conllu -C 8 --suite pairs.csv --json {flag}").json
     assert len(found["results"]) == count
-    assert "too low to judge by pairs.csv (6 of 6" in Path(found["report"]).read_text().partition("<h2>")[0]
+    assert (
+        "too low to judge by pairs.csv (6 of 6"
+        in Path(found["report"]).read_text().partition("<h2>Scores")[0]
+    )

@@ -111,7 +111,7 @@ def test_the_table_joins_the_report_once(cli):
         cli(command(sts).replace("good", "<b>"), "--report", name)
         page = Path(name).read_text()
         assert (page.count("Task: sts"), "<b>.npz" in page, "&lt;b&gt;.npz" in page) == (1, False, True)
-    assert "Neighbours" in Path("r.html").read_text()
+    assert "their neighbours" in Path("r.html").read_text()
     assert "would be replaced" in cli(command(sts), "--report", write("own.html", "<p>Mine"), status=1).err
 
 

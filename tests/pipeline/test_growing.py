@@ -171,7 +171,7 @@ def test_the_runs_files_are_found_from_another_folder_and_after_a_move(cli):
     os.chdir(shutil.copytree("../..", "../../../moved-" + Path("../..").resolve().name))
     cli(UPDATE, "c.txt")
     assert Run().record("semgcn")["edges"]["synonym"] == 2
-    assert Run().record("semgcn")["inputs"][0]["path"] == str(Path("own.csv").resolve())
+    assert Run().record("semgcn")["inputs"][-1]["path"] == str(Path("own.csv").resolve())
 
 
 def test_a_word_with_an_underscore_is_no_term(cli):

@@ -128,7 +128,7 @@ def test_documents_outlast_the_parser(cli, parser_flags, plain_report):
 
 def test_a_run_folder_and_a_stages_file_are_whole_vectors(cli, text, plain_report):
     shown = cli("build toy.txt -C 8 --epochs 1 --syngcn-epochs 1 --method retrofit --subwords --no-compounds")
-    assert "Vectors: embedtool-run " in shown.out
+    assert "Run folder: embedtool-run\n" in shown.out
     expected = Run().vectors("semgcn")
     for source in ("embedtool-run", Path("embedtool-run", Run().record("semgcn")["file"])):
         found = Vectors.load(source)
@@ -141,4 +141,4 @@ def test_the_transformer_can_train_in_fit():
     labels = [any(noun in text for noun in ("cat", "dog", "fox", "wolf")) for text in TEXTS]
     model = make_pipeline(TextEmbedder("train"), LogisticRegression()).fit(iter(TEXTS[:1000]), labels[:1000])
     assert pickle.loads(pickle.dumps(model)).score(TEXTS[1000:], labels[1000:]) > 0.95
-    assert TextEmbedder("train").fit_transform(["red", "green"]).shape == (2, 100)
+    assert TextEmbedder("train").fit_transform(["red", "green"]).shape == (2, 256)

@@ -72,7 +72,7 @@ def test_a_stop_leaves_the_old_run_and_the_same_command_goes_on(cli, built, monk
     steps = cli(UPDATE, "new.txt").json["steps"]
     assert (steps["syngcn"], steps["semgcn"]) == ("up to date", "done")
     assert "lynx" in Run().vectors("semgcn")
-    assert len(list(Path("embedtool-run").rglob("*.npz"))) == 4
+    assert len(list(Path("embedtool-run").rglob("*.npz"))) == 5
 
 
 def test_what_would_leave_the_space_is_refused(cli, trained):

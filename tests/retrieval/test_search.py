@@ -56,12 +56,14 @@ def test_a_word_that_the_vectors_lack_is_not_outvoted_by_one_that_they_know(cli,
     monkeypatch.setattr("embedtool.texts.vocabulary._MOST_WORDS", 250)
     cli("texts --dim 48 --steps 20")
     assert made_up(1101) not in embedtool.Run().vectors("texts")
-    assert ids(cli, "-n 1", f"{made_up(1101)} {made_up(200)}") == [["d101"]]
+    assert ids(cli, "-n 1", f"{made_up(1101)} {made_up(900)}") == [["d101"]]
 
 
 def test_queries_from_a_file_keep_their_order(cli, collection):
-    results = cli("search --from set/queries.jsonl -n 3 --json").json["results"]
-    assert [each["query"] for each in results] == list(collection[0].values())
+    queries = [made_up(1000 + number) for number in range(24)]
+    write("queries.csv", "id,text\n" + "".join(f"{24 - n},{text}\n" for n, text in enumerate(queries)))
+    results = cli("search --from queries.csv -n 3 --json").json["results"]
+    assert [each["query"] for each in results] == queries
     for number, each in enumerate(results):
         assert (each["hits"][0]["id"], each["hits"][0]["passage"]) == (f"d{number}", DOCUMENTS[number])
         assert [hit["score"] for hit in each["hits"]] == sorted(

@@ -17,12 +17,13 @@ from embedtool.cli import build_parser
 # Every file in a line is an input. Each is tried as each of the command's outputs.
 CALLS = {
     "build": "toy.txt b.txt --parses toy.conllu --lexicon synonym=s.csv --suite my.csv --config c.toml"
-    " --pretrained w.vec",
+    " --pretrained w.vec --pairs p.csv",
     "word2vec": "toy.txt --init v.vec",
     "parse": "toy.txt --treebank toy.conllu",
     "syngcn": "--parses toy.conllu --init v.vec",
     "semgcn": "v.vec --lexicon synonym=s.csv --hold-out my.csv",
     "blend": "w.vec v.vec",
+    "texts": "toy.txt --pairs s.csv",
     "downstream": "tags --train a.dat --test b.dat --vectors v.vec",
     "embed": "toy.txt --vectors v.vec",
     "eval": "v.vec --suite my.csv",
@@ -57,7 +58,7 @@ def inputs(text, parses):
     for name in ("v.vec", "w.vec"):
         random_vectors(["cat", "dog", "fox"]).save(name)
     files = {"b.txt": "a cat", "s.csv": "cat,dog", "my.csv": "cat,fox,3\ndog,fox,2", "c.toml": "seed = 2"}
-    for name, content in {**files, "words.lst": "glad"}.items():
+    for name, content in {**files, "p.csv": "a cat,a dog", "words.lst": "glad"}.items():
         write(name, content)
     for name in "ab":
         write_columns(f"{name}.dat", essays(10))

@@ -67,8 +67,9 @@ def test_the_compiled_code_equals_the_plain_tokeniser(texts):
 
 
 def test_a_row_does_not_depend_on_its_batch(monkeypatch):
-    for name, value in {"_TEXTS": 2, "_CHARACTERS": 1, "_FITTED": 5, "usable_cores": lambda: 2}.items():
+    for name, value in {"_TEXTS": 2, "_CHARACTERS": 1, "usable_cores": lambda: 2}.items():
         monkeypatch.setattr(embedder, name, value)
+    monkeypatch.setattr("embedtool.vectors.texts.weighing._FITTED", 5)
     texts = ["", "The cat.", "zebra!", "<b>IL-6</b> &amp; café", "\ufeffdo\ud800", "IL-6 café"] * 9
     vectors = pickle.loads(pickle.dumps(VECTORS))
     found = vectors.embed(iter(texts))

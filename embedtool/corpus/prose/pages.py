@@ -9,10 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
-from embedtool.compute.resources import MAX_UNBROKEN
 from embedtool.compute.workers import bounded_map, process_pool
 from embedtool.errors import EmbedtoolError
-from embedtool.io.files import read_blocks
+from embedtool.io.files import read_within
 
 MARKDOWN, MDX, HTML, RST, SUBTITLES = "Markdown", "MDX", "HTML", "reStructuredText", "subtitles"
 KINDS = {
@@ -51,10 +50,7 @@ def as_lines(paragraphs: Iterable[str]) -> str:
 
 
 def prose_of(path: Path, kind: str, encoding: str) -> str:
-    text = ""
-    for _, block in read_blocks(path, encoding, len):
-        if len(text := text + block) > MAX_UNBROKEN:
-            raise EmbedtoolError(f"{path} has over {MAX_UNBROKEN:,} characters of {kind}. Split it.")
+    text = read_within(path, encoding, f"Split it, since {kind} is read whole.")
     try:
         return as_lines(_extractor(kind)(text.replace("\ufeff", "") + "\n"))
     except EmbedtoolError as error:

@@ -44,7 +44,7 @@ def _classifier() -> Any:
 def _languages(sample: list[str]) -> list[tuple[str, bool]]:
     """For each stretch that is in one, the likeliest and whether it is sure. Plain English needs no model."""
     english, found, doubtful = language_of("en"), [], []
-    function_words = {*english.links.split(), *english.others.split()}
+    function_words = english.function_words
     for stretch in sample:
         words = re.findall(r"\w+", stretch.lower())
         if "the" in words and sum(word in function_words for word in words) > _PLAINLY_ENGLISH * len(words):

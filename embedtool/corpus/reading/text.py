@@ -1,7 +1,6 @@
 """A corpus as it is given: files, texts or lists of tokens. Each is read once."""
 
 import copy
-import hashlib
 import json
 import operator
 import re
@@ -133,11 +132,7 @@ class Text:
     def sources(self) -> list[dict[str, Any]]:
         """A fingerprint of each input. A file's has its id, how it is read, and `Boilerplate`'s notes."""
         given = {"path": None, "bytes": self.size, "is_tokens": self.is_tokens}
-        return self._fingerprints or [given | {"sha256": self._digest}]
-
-    @cached_property
-    def _digest(self) -> str:
-        return hashlib.sha256(self._records.data.data).hexdigest()
+        return self._fingerprints or [given | {"sha256": self._records.digest}]
 
     @property
     def size(self) -> int:
