@@ -1,29 +1,13 @@
-"""Neighbours against gensim's `most_similar`, and text vectors against model2vec."""
+"""Neighbours against gensim's `most_similar`."""
 
-import copy
-import tempfile
-import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from embedtool.bench.timing import Figures, alternate
-from embedtool.corpus.reading.finding import find_corpus
-from embedtool.corpus.reading.sources import opened, texts_in
-from embedtool.errors import EmbedtoolError
-from embedtool.io.files import Paths
-from embedtool.pipeline.exporting import export
-from embedtool.pipeline.sources import RunLike, Source, as_run, for_texts, load
-from embedtool.settings.stages import TextSettings, VectorFileSettings
+from embedtool.bench.timing import Figures, alternate, timed_call
+from embedtool.pipeline.sources import RunLike, Source, as_run, load
+from embedtool.settings.stages import VectorFileSettings
 
 _QUERIES, _SINGLES = 1000, 100
-_PAUSE = 0.3  # seconds, in which the other side's threads stop spinning
-
-
-def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    time.sleep(_PAUSE)
-    started = time.perf_counter()
-    return work(), time.perf_counter() - started
 
 
 def bench_similar(
@@ -38,8 +22,8 @@ def bench_similar(
         name: str, one: Callable[[str], Any], each: Callable[[list[str]], Any]
     ) -> Callable[[int], Figures]:
         def measure(run: int) -> Figures:
-            singles, alone = _timed(lambda: list(map(one, words[:_SINGLES])))
-            together, seconds = _timed(lambda: each(words))
+            singles, alone = timed_call(lambda: list(map(one, words[:_SINGLES])))
+            together, seconds = timed_call(lambda: each(words))
             answers[name] = [set(dict(pairs)) for pairs in (*singles, *together)]
             return {"one_query_ms": 1000 * alone / len(singles), "all_queries_seconds": seconds}
 
@@ -59,41 +43,4 @@ def bench_similar(
         "one_query_speedup": peer["one_query_ms"] / ours["one_query_ms"],
         "all_queries_speedup": peer["all_queries_seconds"] / ours["all_queries_seconds"],
         "answers_that_differ": sum(a != b for a, b in zip(answers["ours"], answers["peer"], strict=True)),
-    }
-
-
-def bench_embed(
-    texts: Paths, vectors: Source | None, model: str | None, settings: TextSettings, run: RunLike, runs: int
-) -> dict[str, Any]:
-    """Without a `model`, model2vec runs our own export. Each of our runs meets the texts' words afresh."""
-    try:
-        from model2vec import StaticModel
-    except ImportError as error:
-        raise EmbedtoolError("The peer is missing. Install it with: pip install model2vec") from error
-    files = opened(find_corpus(texts, settings).files, settings)
-    lines = [text for file in files for _, text in texts_in(file, settings, by_line=True)]
-    found = load(for_texts(vectors, as_run(run)), as_run(run), VectorFileSettings(encoding=settings.encoding))
-    with tempfile.TemporaryDirectory() as folder:
-        peer = StaticModel.from_pretrained(
-            model or export(found, output=Path(folder, "m"), format="model2vec")
-        )
-
-    def ours(run: int) -> Figures:
-        fresh = copy.copy(found)
-        fitting = _timed(lambda: fresh.embed(found.words[:1]))[1]
-        first, again = (_timed(lambda: fresh.embed(lines))[1] for _ in range(2))
-        return {"seconds": first, "seconds_again": again, "fitting_seconds": fitting}
-
-    def theirs(run: int) -> Figures:
-        return {"seconds": _timed(lambda: peer.encode(lines, max_length=None))[1]}
-
-    found.embed(found.words[:1])
-    peer.encode(found.words[:1])
-    result = alternate({"embedtool": ours, "model2vec": theirs}, runs)
-    seconds = result["model2vec"]["seconds"]
-    return {
-        **result,
-        "texts": len(lines),
-        "speedup": seconds / result["embedtool"]["seconds"],
-        "speedup_again": seconds / result["embedtool"]["seconds_again"],
     }

@@ -21,6 +21,13 @@ from embedtool.settings.stages import Word2VecSettings
 Figures: TypeAlias = dict[str, float]
 
 _PRODUCT_SIZE = 2048
+_PAUSE = 0.3  # seconds, in which the other side's threads stop spinning
+
+
+def timed_call(work: Callable[[], Any]) -> tuple[Any, float]:
+    time.sleep(_PAUSE)
+    started = time.perf_counter()
+    return work(), time.perf_counter() - started
 
 
 def alternate(contenders: Mapping[str, Callable[[int], Figures]], runs: int) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Time embedtool against gensim, spaCy, model2vec or itself on your machine, in alternating runs."""
+"""Time embedtool against its peers on your machine, in alternating runs."""
 
 import argparse
 from typing import Any
@@ -55,14 +55,22 @@ def configure(parser: Parser) -> None:
     add_run(similar)
     add_settings(similar, EvalSettings, READING)
 
-    embed = add("embed", "Text vectors against model2vec.")
+    embed = add("embed", "Text vectors against model2vec or an encoder.")
     embed.add_argument("texts", nargs="+", metavar="TEXTS", help="files with a text a line or a record")
-    embed.add_argument("--vectors", help="a stage or a file (default: the last stage)")
+    embed.add_argument("--vectors", help="a stage or a file (default: the text vectors)")
     embed.add_argument(
         "--model", metavar="NAME_OR_DIR", help="model2vec's (default: our export of the vectors)"
     )
+    embed.add_argument(
+        "--encoder", metavar="NAME_OR_DIR", help="time this one in sentence-transformers instead"
+    )
     add_run(embed)
     add_settings(embed, ParseSettings, ("text_field", "encoding"))
+
+    search = add("search", "Search against bm25s alone, on the run's documents.")
+    search.add_argument("queries", nargs="+", metavar="QUERIES", help="files with a query a line or a record")
+    add_run(search)
+    add_settings(search, ParseSettings, ("text_field", "encoding"))
 
     parsing = add("parse", "The fast parser against bare spaCy, in tokens a second.")
     parsing.add_argument("corpus", nargs="+", metavar="CORPUS", help="raw text")
@@ -107,7 +115,7 @@ def _shown(value: Any) -> str:
 
 
 def _measure(arguments: Arguments) -> dict[str, Any]:
-    from embedtool.bench import analogies, building, parsing, queries, scaling, syngcn, word2vec
+    from embedtool.bench import analogies, building, parsing, queries, scaling, syngcn, texts, word2vec
 
     scoring = settings_from(EvalSettings, arguments)
     match arguments.benchmark:
@@ -128,7 +136,9 @@ def _measure(arguments: Arguments) -> dict[str, Any]:
         case "similar":
             return call(queries.bench_similar, arguments, VectorFileSettings)
         case "embed":
-            return call(queries.bench_embed, arguments, TextSettings)
+            return call(texts.bench_embed, arguments, TextSettings)
+        case "search":
+            return call(texts.bench_search, arguments, TextSettings)
         case "eval":
             return call(analogies.bench_analogies, arguments, EvalSettings)
     return call(parsing.bench_parsing, arguments, ParseSettings)

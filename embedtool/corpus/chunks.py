@@ -46,16 +46,16 @@ class Chunks:
         if new:
             words, size = self._number_words(new), int(self._offsets[known])
             ends = np.flatnonzero(words == BREAK) - np.arange(len(new)) + size
-            self._offsets = _extended(self._offsets, known + 1, ends)
-            self._words = _extended(self._words, size, words[words != BREAK])
+            self._offsets = extended(self._offsets, known + 1, ends)
+            self._words = extended(self._words, size, words[words != BREAK])
             self._characters += sum(map(len, new))
-        rest = partial(_expand, chunks, self._offsets, self._words)
+        rest = partial(expand, chunks, self._offsets, self._words)
         if self._chunks.size > _MAX_CACHED_CHUNKS or self._characters > _MAX_CACHED_CHARACTERS:
             self.forget()
         return rest
 
 
-def _extended(array: Array, size: int, more: Array) -> Array:
+def extended(array: Array, size: int, more: Array) -> Array:
     """With `more` after its first `size` entries, and perhaps room beyond them."""
     if size + len(more) > len(array):
         array = np.pad(array, (0, len(array) + len(more)))
@@ -82,11 +82,12 @@ def _find_chunks(data: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _expand(chunks: Array, offsets: Array, words: Array) -> Array:
+def expand(chunks: Array, offsets: Array, words: Array) -> Array:
+    """The stretch of `words` of each chunk, one after the other."""
     count = 0
     for chunk in chunks:
         count += offsets[chunk + 1] - offsets[chunk]
-    ids, count = np.empty(count, np.int32), 0
+    ids, count = np.empty(count, words.dtype), 0
     for chunk in chunks:
         for position in range(offsets[chunk], offsets[chunk + 1]):
             ids[count] = words[position]

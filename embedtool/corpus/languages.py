@@ -31,7 +31,8 @@ _LANGUAGES = {
         should will would with without within from into onto upon about above below after before between
         among during through throughout over under since until against across along towards toward via
         versus vs all any both each either neither every few many much more most less other another such
-        same several some only very too itself himself herself themselves""",
+        same several some only very too itself himself herself themselves others despite unless unlike
+        beyond something anything nothing everything someone anyone everyone else whatever whenever""",
     ),
     "fr": Language(
         elided="[cçdjlmnst]|(?:jus|lors|puis|quoi)?qu",

@@ -9,6 +9,7 @@ import numpy as np
 import regex
 
 from embedtool.corpus.blocks import SIGN, document_id
+from embedtool.corpus.chunks import expand, extended
 from embedtool.corpus.core import Corpus
 
 PASSAGE = 1500  # characters. A passage has from half as many to half as many again, so most abstracts are one
@@ -47,17 +48,22 @@ def sample_of(corpus: Corpus, most: int, seed: int) -> list[str]:
 
 def _parts(corpus: Corpus) -> Iterator[tuple[Owner, str]]:
     """The text that each block has of each document, with LF after each sentence or paragraph."""
-    owner = Owner("", None)
-    for block, forms in corpus.mapped(
-        lambda forms: np.array([f"{each} " * (each != SIGN) for each in forms], "O")
-    ):
-        ends = np.cumsum(block.lengths)
-        words = np.insert(forms, ends, "\n").tolist()
-        bounds, start = np.append(0, ends + np.arange(1, len(ends) + 1)).tolist(), 0
+    owner, letters, offsets = Owner("", None), np.zeros(0, np.uint8), np.zeros(1, np.int32)
+    for block in corpus.blocks():
+        forms = [f"{form} ".encode() * (form != SIGN) for form in block.forms]
+        size, added = int(offsets[block.base]), np.frombuffer(b"".join(forms), np.uint8)
+        offsets = extended(offsets, block.base + 1, size + np.cumsum(list(map(len, forms)), dtype=np.int32))
+        letters, ids = extended(letters, size, added), block.ids.astype(np.int32)
+        text = expand(ids, offsets, letters)
+        ends = np.append(0, np.cumsum(offsets[ids + 1] - offsets[ids]))[
+            np.append(0, np.cumsum(block.lengths))
+        ]
+        text[ends[ends > 0] - 1] = ord("\n")
+        bounds, start = ends.tolist(), 0
         for document in (*block.documents, None):
             end = bounds[document.start if document else -1]
             if end > start:
-                yield owner, "".join(words[start:end]).replace(" \n", "\n")
+                yield owner, str(text[start:end].data, "utf-8")
             if document:
                 file, start = corpus.sources[document.source], end
                 name = file.get("id") or Path(file["path"] or "").name

@@ -10,9 +10,9 @@ import numpy as np
 import regex
 import Stemmer
 
-from embedtool.compute.arrays import Array, ranges
+from embedtool.compute.arrays import Array
 from embedtool.corpus.blocks import BREAK, END
-from embedtool.corpus.chunks import Chunks, as_text
+from embedtool.corpus.chunks import Chunks, as_text, expand
 from embedtool.corpus.languages import language_code
 from embedtool.corpus.tokenizer import Tokenizer, is_word
 from embedtool.io.spelling import folded
@@ -38,12 +38,8 @@ class Sequences(NamedTuple):
 
     def expanded(self, table: "Sequences") -> "Sequences":
         """With each number replaced by its list in `table`."""
-        sizes, starts = table.lengths.astype(np.int32)[self.ids], table.bounds[:-1]
-        parts = zip(
-            *(np.array_split(each, len(sizes) // 500_000 + 1) for each in (self.ids, sizes)), strict=True
-        )
-        ids = np.concatenate([table.ids[ranges(starts[some], lengths)] for some, lengths in parts])
-        return Sequences(ids, np.append(0, np.cumsum(sizes))[self.bounds])
+        ends = np.append(0, np.cumsum(table.lengths.astype(np.int32)[self.ids]))
+        return Sequences(expand(self.ids, table.bounds.astype(np.int32), table.ids), ends[self.bounds])
 
 
 class Stems:

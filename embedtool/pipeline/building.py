@@ -4,10 +4,12 @@ import atexit
 import dataclasses
 import shutil
 import tempfile
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from embedtool.corpus.core import Corpus
+from embedtool.corpus.languages import language_of
 from embedtool.corpus.reading.memory import Texts
 from embedtool.corpus.reading.survey import idle_on
 from embedtool.corpus.reading.text import Text
@@ -16,6 +18,7 @@ from embedtool.eval.results import Evaluation
 from embedtool.graphs.parsing.choice import CHOICE, has_parser, language_remedy, resolved
 from embedtool.graphs.parsing.folder import find_parses
 from embedtool.graphs.semgcn.graph import EmptyGraphError
+from embedtool.graphs.synonyms.definitions import find_definitions
 from embedtool.io.files import Paths
 from embedtool.io.layout import ALL_STAGES, STAGES, TEXTS
 from embedtool.io.manifest import Record
@@ -35,6 +38,8 @@ from embedtool.settings.stages import DEFAULT_RUN
 from embedtool.stages import stage_named
 from embedtool.stages.encoders import is_encoder
 from embedtool.stages.semgcn import graph_terms
+
+_FEWEST_DEFINED = 10  # abbreviations, for which SemGCN is run with no other graph
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -136,6 +141,10 @@ def _without_parser(text: Text, settings: BuildSettings) -> list[str]:
     """The steps that need English."""
     graph = settings.semgcn
     has_graph = graph.lexicon or graph.ontology or graph.lang or graph.wordnet not in (None, "none")
+    defined = find_definitions(
+        (each.text for each in text.passages()), language_of(text.language or "").function_words
+    )
+    has_graph = has_graph or (graph.own_synonyms and len(set(islice(defined, 1000))) >= _FEWEST_DEFINED)
     steps = ["parse", "syngcn", *["semgcn"] * (not has_graph), *["eval"] * (not settings.export.suite)]
     found = f"is in {text.language}" if text.language else "is in no language"
     log.warning(

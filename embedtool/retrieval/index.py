@@ -37,6 +37,8 @@ def fused(scores: Scores) -> Array:
 
     Standard scores do as well on small collections, but on large ones BM25's grow without bound.
     """
+    if not scores.cosines.any():
+        return np.asarray(scores.bm25 / (scores.bm25.max(initial=0) or 1))
     cosines, bm25 = (
         (each - each.mean()) / (each.max() - each.mean()) if np.ptp(each) > 1e-6 else np.sign(each)
         for each in (scores.cosines, scores.bm25)

@@ -12,6 +12,7 @@ import regex
 
 from embedtool.graphs.synonyms.words import Rule, Words
 from embedtool.io.spelling import folded
+from embedtool.settings.stages import SYNONYM_COSINE
 
 DEFINED = "defined abbreviation"
 _BRACKETS = re.compile(r" \( ?([^()\n,;:]{2,80}?) ?[),;]")
@@ -75,7 +76,8 @@ def defined_rules(texts: Iterable[str], capitals: Mapping[str, int], words: Word
             continue
         cosine = words.cosine(short, long) if short in words.rows else None
         is_doubted = uses > _USES_A_DEFINITION * longs.total() or len(short) < 3
-        if share < _MAIN_MEANING or (is_doubted and (cosine or 0) < _LEAST_COSINE):
+        least = _LEAST_COSINE if len(short) > 2 or longs.total() > 2 else SYNONYM_COSINE
+        if share < _MAIN_MEANING or (is_doubted and (cosine or 0) < least):
             continue
         if (size := meaning.total()) < 2 and uses + capitals.get(f"{short}s", 0) < 3:
             continue

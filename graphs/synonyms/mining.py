@@ -28,6 +28,7 @@ _KINDS = (
 Pair = tuple[str, str]
 _FEWEST_TESTED, _MOST_TESTED = 20, 400
 _SAMPLED = 60_000_000  # characters, for phrases and lists
+_FEWEST_NEW, _NEW_SHARE = 2, 0.5  # passages that an expansion must add, and as a share of those it had
 _LISTED = 0.02  # of the rarer word's uses. Two that are listed together more often are siblings
 
 
@@ -69,24 +70,40 @@ def all_rules(
         {tuple(word.split("_")): round(words.count(word)) for word in chosen if "_" in word[1:-1]}
     )
     phrases, capitals, listed, usage = keyed, Counter[str](), Counter[tuple[str, str]](), None
+    defined = set[str]()
     if documents:
         usage, capitals = Usage(sample_of(documents, _SAMPLED, 0), lang), in_capitals(documents)
         phrases, listed = usage.phrases(), usage.coordinated()
-        rules += defined_rules(_texts(documents), capitals, words)
+        definitions = list(defined_rules(_texts(documents), capitals, words))
+        defined = {rule.terms[0] for rule in definitions}
+        rules += filter(None, (_as_far_as_useful(rule, usage) for rule in definitions))
         guessed += neighbours.alias_rules(words, _texts(documents), phrases, least)
     guessed += neighbours.phrase_rules(
         words, chosen, Counter({k: n for k, n in phrases.items() if all(k)}), capitals, least
     )
-    defined = {rule.terms[0] for rule in rules if rule.kind == DEFINED}
     for rule in guessed:
         one, other = sorted(rule.terms)
         are_siblings = usage and listed[one, other] > max(
             _LISTED * min(usage.count(one), usage.count(other)), 1
         )
-        if not (are_siblings or (rule.kind == neighbours.USED and rule.terms[0] in defined)):
+        if not (are_siblings or (rule.kind == neighbours.USED and defined.intersection(rule.terms))):
             rules.append(rule)
     rules = [*given, *(rule for rule in rules if not are_opposed(*rule.terms[:2]))]
     return _distinct(sorted(rules, key=lambda rule: (_KINDS.index(rule.kind), -rule.strength, rule.terms)))
+
+
+def _as_far_as_useful(rule: Rule, usage: Usage) -> Rule | None:
+    """An expansion must find passages that its query misses. Or else it counts the same thing twice."""
+    short, *longs = rule.terms
+    brief, full = usage.passages_with([short, f"{short}s"]), usage.passages_with(longs)
+    to_short, to_long = (
+        len(a - b) >= max(_FEWEST_NEW, _NEW_SHARE * len(b)) for a, b in ((brief, full), (full, brief))
+    )
+    if to_short:
+        return rule._replace(is_one_way=rule.is_one_way or not to_long)
+    return (
+        rule._replace(terms=(longs[0], short), is_one_way=True) if to_long and not rule.is_one_way else None
+    )
 
 
 def _distinct(rules: list[Rule]) -> list[Rule]:

@@ -1,4 +1,7 @@
-"""Pairs that the vectors propose, and for which spelling, the text or WordNet gives a reason."""
+"""Pairs that the vectors propose, and for which spelling, the text or WordNet gives a reason.
+
+Nothing is expanded to an abbreviation that is not defined, since a document's `int` may stand for much else.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -61,7 +64,7 @@ def word_rules(words: Words, chosen: list[str], least: float) -> Iterator[Rule]:
         ]
         if longs and _is_in_use(words, word) and as_prefix[word] < count:
             long = max(longs, key=words.count)
-            yield Rule((word, long), USED, f"cosine {others[long]:.2f}", others[long])
+            yield Rule((long, word), USED, f"cosine {others[long]:.2f}", others[long], is_one_way=True)
 
 
 def _is_listed_clipping(words: Words, short: str, long: str) -> bool:
@@ -131,7 +134,7 @@ def phrase_rules(
             if fitting:
                 parts = max(fitting, key=phrases.__getitem__)
                 evidence = f"{phrases[parts]:,} uses in full, cosine {fitting[parts]:.2f}"
-                yield Rule((short, " ".join(parts)), USED, evidence, fitting[parts])
+                yield Rule((" ".join(parts), short), USED, evidence, fitting[parts], is_one_way=True)
 
 
 def alias_rules(words: Words, texts: Iterable[str], phrases: Phrases, least: float) -> Iterator[Rule]:

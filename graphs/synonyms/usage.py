@@ -1,7 +1,8 @@
 """How a text uses its words: its phrases, what it lists together, and what it writes in capitals."""
 
-from collections import Counter
-from collections.abc import Container, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -19,28 +20,37 @@ _EDGES = "\"'“”‘’`*()[]{}<>.,;:!?"
 
 def in_capitals(corpus: Corpus) -> Counter[str]:
     """How often each word is written with two capitals or more."""
-    found = Counter[str]()
-    for chunk, count in corpus.counts().items():
-        if not chunk[1:].islower() and sum(map(str.isupper, word := chunk.strip(_EDGES))) > 1:
-            found[folded(word)] += count
-    return found
+    numbers, found = defaultdict(count(1).__next__, {"": 0}), Counter[int]()
+
+    def number_of(chunk: str) -> int:
+        word = "" if chunk[1:].islower() else chunk.strip(_EDGES)
+        return numbers[folded(word)] if word and sum(map(str.isupper, word)) > 1 else 0
+
+    for _, ids in corpus.mapped(lambda chunks: np.fromiter(map(number_of, chunks), np.int32)):
+        found.update(ids[ids > 0].tolist())
+    return Counter({word: found[number] for word, number in numbers.items()})
 
 
 class Usage:
     def __init__(self, passages: Sequence[str], lang: str) -> None:
-        texts, forms = Stems(Tokenizer(lang=lang, compounds=False), signs=True).numbered(passages)
+        self._stems, self._language = (
+            Stems(Tokenizer(lang=lang, compounds=False), signs=True),
+            language_of(lang),
+        )
+        texts, forms = self._stems.numbered(passages)
         numbers, self._words = enumerated(map(folded, forms))
-        self._ids, self._numbers = numbers[texts.ids], {word: n for n, word in enumerate(self._words)}
-        self._language = language_of(lang)
-        self._counts = np.bincount(self._ids, minlength=len(self._words))
+        self._numbers, ids = {word: number for number, word in enumerate(self._words)}, numbers[texts.ids]
+        is_kept = ids != self._numbers.get("-", -1)  # so that a hyphen ends no phrase
+        self._ids, self._ends = ids[is_kept], np.append(0, np.cumsum(is_kept))[texts.bounds[1:]]
+        self._places = np.argsort(self._ids, kind="stable")
+        self._firsts = np.append(0, np.cumsum(np.bincount(self._ids, minlength=len(self._words))))
 
     def _is_among(self, words: Container[str]) -> Array:
-        return np.array([word in words for word in self._words], bool)[self._ids]
+        return np.asarray(np.array([word in words for word in self._words], bool)[self._ids])
 
     def phrases(self) -> Counter[tuple[str, ...]]:
-        """The runs of content words that recur. A hyphen does not end one."""
-        stopped = self._language.function_words
-        ids = self._ids[~self._is_among({"-"})]
+        """The runs of content words that recur."""
+        stopped, ids = self._language.function_words, self._ids
         is_content = np.array([word.isalpha() and word not in stopped for word in self._words], bool)[ids]
         starts, found = np.flatnonzero(is_content[:-_LONGEST]), Counter[tuple[str, ...]]()
         runs = ids[starts].astype(np.int64)
@@ -50,10 +60,10 @@ class Usage:
             _, firsts, runs, counts = np.unique(
                 runs * len(self._words) + ids[starts + size - 1], True, True, True
             )
-            for first, count in zip(
+            for first, uses in zip(
                 starts[firsts[counts >= LEAST_USES]], counts[counts >= LEAST_USES].tolist(), strict=True
             ):
-                found[tuple(self._words[each] for each in ids[first : first + size].tolist())] = count
+                found[tuple(self._words[each] for each in ids[first : first + size].tolist())] = uses
             starts, runs = starts[counts[runs] >= LEAST_USES], runs[counts[runs] >= LEAST_USES]
         return found
 
@@ -66,4 +76,19 @@ class Usage:
         )
 
     def count(self, word: str) -> int:
-        return int(self._counts[self._numbers[word]]) if word in self._numbers else 0
+        return len(self._places_of(word))
+
+    def _places_of(self, word: str) -> Array:
+        number = self._numbers.get(word)
+        start, end = (0, 0) if number is None else self._firsts[number : number + 2].tolist()
+        return self._places[start:end]
+
+    def passages_with(self, terms: Iterable[str]) -> set[int]:
+        found = set[int]()
+        for words in ([word for word in self._stems.words(term) if word != "-"] for term in terms):
+            rarest = min(range(len(words)), key=lambda at: self.count(words[at]))
+            starts = self._places_of(words[rarest]) - rarest
+            for at, word in enumerate(words):
+                starts = starts[self._ids.take(starts + at, mode="clip") == self._numbers.get(word, -1)]
+            found.update(np.searchsorted(self._ends, starts, "right").tolist())
+        return found

@@ -133,7 +133,7 @@ def test_ranks(cli, parses):
 
 
 def test_queries_are_answered_as_by_gensim(cli, monkeypatch):
-    monkeypatch.setattr("embedtool.bench.queries._PAUSE", 0)
+    monkeypatch.setattr("embedtool.bench.timing._PAUSE", 0)
     random_vectors(f"w{n}" for n in range(300)).save("v.npz")
     result = cli("bench similar v.npz --runs 1 --json").json
     assert (result["queries"], result["answers_that_differ"]) == (300, 0)
@@ -141,8 +141,15 @@ def test_queries_are_answered_as_by_gensim(cli, monkeypatch):
 
 def test_both_sides_embed_every_text(cli, text, monkeypatch):
     pytest.importorskip("model2vec", reason="needs model2vec")
-    monkeypatch.setattr("embedtool.bench.queries._PAUSE", 0)
+    monkeypatch.setattr("embedtool.bench.timing._PAUSE", 0)
     random_vectors(["cat", "dog", "fox"]).save("v.npz")
     result = cli("bench embed toy.txt --vectors v.npz --runs 1 --json").json
     assert result["texts"] == 1500
     assert result["speedup"] == result["model2vec"]["seconds"] / result["embedtool"]["seconds"]
+
+
+def test_search_is_set_against_bm25s(cli, text):
+    cli("texts toy.txt --dim 8 --steps 2")
+    found = cli("bench search --runs 1 --json", write("queries.txt", "wild cat\nhot tea\n")).json
+    assert (found["queries"], found["passages"]) == (2, 1500)
+    assert found["time_as_share_of_bm25s"] == found["embedtool"]["ms_a_query"] / found["bm25s"]["ms_a_query"]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from helpers import ROOT, write
 
-from embedtool import Corpus, Run, Vectors
+from embedtool import Corpus, Run, Vectors, search
 
 STORED = ROOT / "tests/stored_runs"
 UPDATE = "build --update --run run --suite ws353 --epochs 1 --syngcn-epochs 1"
@@ -36,6 +36,10 @@ def test_all_that_was_stored_opens_whole(expected):
         check(Vectors.load(source), expected["stages"]["semgcn"])
     found = pickle.loads(Path("embedder.pickle").read_bytes()).transform(list(expected["texts"]))
     np.testing.assert_allclose(found, list(expected["texts"].values()), atol=1e-4)
+    assert Run("run").has_texts == ("search" in expected)
+    for query, values in expected.get("search", {}).items():
+        assert Run("run").vectors("texts").embed(query)[0] == pytest.approx(values["vector"], abs=1e-5)
+        assert search(query, run="run")[0]["hits"][0]["id"] == values["id"]
 
 
 def test_it_grows_again_with_the_counts_of_all_its_text(cli, expected, plain_report):
@@ -53,6 +57,8 @@ def test_it_grows_again_with_the_counts_of_all_its_text(cli, expected, plain_rep
         assert {word: new.counts[new.index[word]] for word in whole} == whole
         assert new.vector("pumas").any()
     assert new.counts[new.index["wild_cat"]] == " ".join(texts).count("wild cat")
+    if "search" in expected:
+        assert search("puma", run="run")[0]["hits"][0]["id"].startswith("third.txt:")
     assert Vectors.load("run/vectors.vec").words == new.words
     assert cli("syngcn --run run --parses --epochs 1 --json").json["sentences"] == 455
 
