@@ -4,8 +4,8 @@ Each command is run once for each state of the source, and its result is kept in
 their runs, and the same call resumes. A table is a function that returns its rows, the header first.
 """
 
+import csv
 import json
-import math
 import os
 import shutil
 import statistics
@@ -18,6 +18,8 @@ from typing import Any
 
 import numpy as np
 from nltk.stem import SnowballStemmer
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 
 from embedtool import Run, Vectors
 from embedtool.compute.arrays import centred_units, unit_rows
@@ -39,8 +41,7 @@ EIGHT = [*RATED, "msr", "google"]
 BIO = [f"bio/{name}.txt" for name in ("UMNSRS-sim", "UMNSRS-rel", "Bio-SimLex", "Bio-SimVerb")]
 HELD_OUT = f"semgcn --hold-out {','.join(RATED)}"
 ESSAYS = "essays/{0}_Level/train.dat --dev essays/{0}_Level/dev.dat"
-BASE = "--no-characters --no-crf --no-position --no-sentences --no-repeats --no-excerpts"
-BASE += " --adversarial 0 --epochs 20"
+COLLECTIONS, CLASSES = ["scifact", "nfcorpus", "cranfield", "cosqa", "cisi"], ["banking77", "stackoverflow"]
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _SPLIT = "--train {0}train{1} --dev {0}dev{1} --test {0}test{1}"
 TASKS = {
@@ -49,10 +50,7 @@ TASKS = {
     " --test wnut/emerging.test.annotated --epochs 8",
     "SQuAD": f"qa {_SPLIT.format('squad/', '.json')}",
     "LitBank": f"coref {_SPLIT.format('litbank/', '')}",
-    "STS dev": "sts --test stsb-en-dev.csv",
     "TREC": "classify --train trec/train.txt --test trec/test.txt",
-    "NCBI-disease": "tags --train ncbi/train.tsv --dev ncbi/devel.tsv --test ncbi/test.tsv",
-    "AbstRCT": f"tags {_SPLIT.format('abstrct/neoplasm/', '.tsv')} --epochs 5",
 }
 TAGGER_SCORES = {"Macro-F1": "macro_f1", "Component F1": "component_f1_exact", "Half": "component_f1_half"}
 
@@ -64,7 +62,10 @@ def run(command: str, start: Path | None = None, seed: int | None = None) -> Pat
     if not (folder / "result.json").exists():
         if start and not folder.exists():
             shutil.copytree(
-                start, folder, ignore=shutil.ignore_patterns("result.json"), copy_function=os.link
+                start,
+                folder,
+                ignore=shutil.ignore_patterns("result.json", ".run.lock"),
+                copy_function=os.link,
             )
         folder.mkdir(parents=True, exist_ok=True)
         print(f"embedtool {command}", file=sys.stderr)
@@ -85,19 +86,14 @@ def word2vec(seed: int = 1, flags: str = "") -> Path:
     return stage(f"word2vec wiki.tok.txt --tokenized {flags}".strip(), None, seed)
 
 
-def syngcn(seed: int = 1, flags: str = "") -> Path:
-    return stage(f"syngcn --parses parses {flags}".strip(), word2vec(seed), seed)
+def _plain(found: dict[str, Any]) -> float:
+    return found["score_without_composed" if found["composed"] else "score"]
 
 
-def scores(folder: Path, suites: Sequence[str], key: str = "score", last: str = "") -> list[float]:
-    """Those of the folder's last stage. The `score` leaves out composed vectors."""
-    last = last or Run(folder).stages()[-1]
-    command = f"eval {last} --run {folder} --oov skip --suite {','.join(suites)}"
-    command += " --analogy-vocab 30000" * ("msr" in suites)
-    found = result(run(command))["results"]
-    if key == "score":
-        return [each["score_without_composed" if each["composed"] else key] for each in found]
-    return [math.nan if each[key] is None else each[key] for each in found]
+def scores(folder: Path, suites: Sequence[str], last: str = "") -> list[float]:
+    """Those of the folder's last stage, without composed vectors."""
+    command = f"eval {last or Run(folder).stages()[-1]} --run {folder} --suite {','.join(suites)}"
+    return list(map(_plain, result(run(command + " --analogy-vocab 30000" * ("msr" in suites)))["results"]))
 
 
 def cell(values: Sequence[float]) -> str:
@@ -121,15 +117,91 @@ def built(text: str = "wiki.txt", seed: int = 1, flags: str = "") -> Path:
     return stage(f"build {text} --hold-out {','.join(RATED)} --suite simlex {flags}".strip(), None, seed)
 
 
-def _each_stage(folders: Sequence[Path], suites: Sequence[str]) -> Rows:
-    rows = [["", *(Path(suite).stem for suite in suites), "Mean"]]
-    for name in ("word2vec", "syngcn-control", "syngcn", "semgcn-control", "semgcn"):
-        rows.append([name, *_cells([scores(folder, suites, last=name) for folder in folders], True)])
+def stages() -> Rows:
+    names = ["word2vec", "syngcn-control", "syngcn", "semgcn-control", "semgcn"]
+    command = f"eval --controls --suite {','.join(EIGHT)} --analogy-vocab 30000 --run"
+    runs = [result(run(f"{command} {built(seed=seed)}"))["results"] for seed in SEEDS]
+    found = {name: [[_plain(x) for x in own if x["vectors"] == name] for own in runs] for name in names}
+    return [["", *EIGHT, "Mean"], *([name, *_cells(each, True)] for name, each in found.items())]
+
+
+def _start_of_wikipedia(megabytes: int) -> list[bytes]:
+    return Path("wiki.txt").read_bytes()[: megabytes * 10**6].splitlines(keepends=True)[:-1]
+
+
+def sizes() -> Rows:
+    rows = [["", "word2vec", "SynGCN", "SemGCN", "With MiniLM"]]
+    for size in (2, 10):
+        (text := Path(f"work/wiki-{size}.txt")).write_bytes(b"".join(_start_of_wikipedia(size)))
+        found = [scores(built(str(text)), EIGHT, name) for name in ("word2vec", "syngcn", "semgcn")]
+        found.append(scores(stage(HELD_OUT, stage(f"blend {MINILM}", built(str(text)))), EIGHT))
+        rows.append([f"{size} MB", *(cell([statistics.fmean(each)]) for each in found)])
     return rows
 
 
-def stages() -> Rows:
-    return _each_stage([built(seed=seed) for seed in SEEDS], EIGHT)
+def updates() -> Rows:
+    lines, names = _start_of_wikipedia(22), ["word2vec", "syngcn", "semgcn"]
+    Path("work/old.txt").write_bytes(b"".join(lines[: len(lines) * 10 // 11]))
+    Path("work/new.txt").write_bytes(b"".join(lines[len(lines) * 10 // 11 :]))
+    folders = [old := built("work/old.txt"), stage("build work/new.txt --update --suite simlex", old)]
+    rows = [["", "Before", "After", "Cosine"]]
+    for name in names:
+        a, b = (Run(each).vectors(name).matrix[:10_000] for each in folders)
+        means = [cell([statistics.fmean(scores(each, EIGHT, name))]) for each in folders]
+        rows.append([name, *means, f"{(unit_rows(a) * unit_rows(b)).sum(axis=1).mean():.3f}"])
+    a, b = (Run(each).vectors("texts").embed(map(bytes.decode, lines[:10_000])) for each in folders)
+    return [*rows, ["texts", "", "", f"{(a * b).sum(axis=1)[a.any(axis=1)].mean():.3f}"]]
+
+
+def _with_texts(text: str) -> dict[str, Path]:
+    folder = stage(f"build {text} --suite simlex")
+    return {"": folder, "With MiniLM: ": stage(f"texts --pretrained {MINILM}", folder)}
+
+
+def search() -> Rows:
+    found: dict[str, list[float]] = {}
+    for name in COLLECTIONS:
+        for kind, folder in _with_texts(f"search/{name}/corpus.jsonl").items():
+            vectors = "texts" if kind else "semgcn,texts"
+            command = (
+                f"downstream search --test search/{name} --run {folder} --vectors {vectors} -o {{}}/runs"
+            )
+            summary = result(run(command))
+            for each in [*summary["baselines"] * (not kind), *summary["results"]]:
+                found.setdefault(kind + each.get("vectors", "BM25"), []).append(each["score"])
+    return [["", *COLLECTIONS, "Mean"], *([name, *_cells([each], True)] for name, each in found.items())]
+
+
+def classes() -> Rows:
+    from sentence_transformers import SentenceTransformer
+
+    found: dict[str, list[float]] = {}
+    for name in CLASSES:
+        (texts, labels), (tested, gold) = (
+            np.array(list(csv.reader(Path(f"classes/{name}/{part}.csv").open(encoding="utf-8")))[1:]).T
+            for part in ("train", "test")
+        )
+        features = {"TF-IDF": TfidfVectorizer(sublinear_tf=True).fit(texts).transform}
+        for kind, folder in _with_texts(f"classes/{name}/train.csv").items():
+            features[f"{kind}texts"] = Run(folder).vectors("texts").embed
+        features["MiniLM"] = SentenceTransformer(MINILM).encode
+        own = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+        draws = [
+            np.concatenate([np.random.default_rng(n).permutation(x)[:10] for x in own]) for n in range(5)
+        ]
+        for kind, embed in features.items():
+            rows, model = embed(tested.tolist()), LogisticRegression(C=30, max_iter=1000)
+            accuracies = [model.fit(embed(texts[x].tolist()), labels[x]).score(rows, gold) for x in draws]
+            found.setdefault(kind, []).append(statistics.fmean(accuracies))
+    return [["", *CLASSES, "Mean"], *([name, *_cells([each], True)] for name, each in found.items())]
+
+
+def sentences() -> Rows:
+    sets = {"SemGCN": (built(), "semgcn"), "texts": (built(), "texts")}
+    sets["texts, --word-weight 0"] = stage("texts --word-weight 0", built()), "texts"
+    command = "downstream sts --test stsb-en-dev.csv --seeds 1 -o {}/runs"
+    found = {name: result(run(f"{command} --run {x} --vectors {y}")) for name, (x, y) in sets.items()}
+    return [["", "STS dev"], *([name, cell([each["results"][0]["score"]])] for name, each in found.items())]
 
 
 def _ten(vectors: Vectors, word: str) -> list[str]:
@@ -167,99 +239,9 @@ def neighbours() -> Rows:
     return rows
 
 
-def best() -> Rows:
-    return _each_stage([built(flags="--preset best")], EIGHT)
-
-
 def peers() -> Rows:
     rows = {"gensim": "--engine gensim", "FastText": "--engine gensim --subwords"}
     return scored(EIGHT, {name: [word2vec(flags=flags)] for name, flags in rows.items()}, with_mean=True)
-
-
-def sizes() -> Rows:
-    names, counts = ["word2vec", "syngcn-control", "syngcn", "semgcn"], (5, 15, 30, 60)
-    rows = [["", *(f"{count} epochs" for count in counts), "Default", *names]]
-    for size in (2, 10):
-        text = Path(f"work/wiki-{size}.txt")
-        text.write_bytes(Path("wiki.txt").read_bytes()[: size * 10**6].rpartition(b"\n")[0])
-        commands = [*(f"word2vec {text} --epochs {count}" for count in counts), f"word2vec {text}"]
-        found = [scores(stage(command), EIGHT) for command in commands]
-        found += [scores(built(str(text)), EIGHT, last=name) for name in names]
-        rows.append([f"{size} MB", *(cell([statistics.fmean(each)]) for each in found)])
-    return rows
-
-
-def _tenth_parsed() -> Path:
-    shards, tenth = sorted(stage("parse articles").glob("parses/*.conllu")), Path("work/tenth.conllu")
-    tenth.write_bytes(b"".join(map(Path.read_bytes, shards[::10])))
-    return tenth
-
-
-def domain() -> Rows:
-    whole, tenth = built("articles"), _tenth_parsed()
-    rows = [["", *(Path(suite).stem for suite in BIO)]]
-    for name, folder in (("All parsed", whole), ("A tenth", stage(f"syngcn --parses {tenth}", whole))):
-        found = result(run(f"eval word2vec syngcn --run {folder} --suite {','.join(BIO)}"))["comparisons"]
-        rows.append([name, *(f"{cell([x['difference']])} (p = {x['p_value']:.2f})" for x in found)])
-    return rows
-
-
-def _blended(text: str, source: str, suites: Sequence[str]) -> dict[str, list[float]]:
-    """The source alone is cut to the corpus's words."""
-    folder = stage(f"blend {source}", built(text))
-    refined, own = (
-        stage(f"semgcn --hold-out {','.join(BIO if suites == BIO else RATED)}", folder),
-        Run(folder).vectors("blend"),
-    )
-    if source == MINILM:
-        alone = Vectors(own.words, own.state["encoded"])
-    else:
-        whole = Vectors.load(source)
-        alone = Vectors(words := [word for word in own if word in whole], [whole[word] for word in words])
-    alone.save(folder / "source.npz")
-    name = Path(source).stem
-    return {
-        name: scores(folder, suites, last=f"{folder}/source.npz"),
-        f"Blend with {name}": scores(folder, suites),
-        f"SemGCN on the blend with {name}": scores(refined, suites),
-    }
-
-
-def _blends(text: str, suites: Sequence[str]) -> Rows:
-    found = {"SynGCN": scores(built(text), suites, last="syngcn")}
-    found |= _blended(text, MINILM, suites) | _blended(text, "en_core_web_lg.bin", suites)
-    return [
-        ["", *(Path(suite).stem for suite in suites), "Mean"],
-        *([name, *_cells([each], True)] for name, each in found.items()),
-    ]
-
-
-def blends() -> Rows:
-    return _blends("wiki.txt", EIGHT)
-
-
-def domain_blends() -> Rows:
-    return _blends("articles", BIO)
-
-
-def updates() -> Rows:
-    lines, names = Path("wiki.txt").read_bytes().splitlines(keepends=True), ["word2vec", "syngcn", "semgcn"]
-    Path("work/old.txt").write_bytes(b"".join(lines[: len(lines) * 10 // 11]))
-    Path("work/new.txt").write_bytes(b"".join(lines[len(lines) * 10 // 11 :]))
-    old = built("work/old.txt")
-    folders = {"Before": old, "A full rebuild": built()}
-    folders |= {
-        text: stage(f"build {text} --update --suite simlex", old) for text in ("work/new.txt", "articles")
-    }
-    rows = [["", "Words", *names, *(f"Cosine, {name}" for name in names)]]
-    for title, folder in folders.items():
-        sets = [[Run(each).vectors(name) for each in (old, folder)] for name in names]
-        cosines = [
-            np.mean([unit_rows(a[word]) @ unit_rows(b[word]) for word in a.words[:10_000]]) for a, b in sets
-        ]
-        means = [cell([statistics.fmean(scores(folder, EIGHT, last=name))]) for name in names]
-        rows.append([title, f"{len(sets[0][1]):,}", *means, *(f"{each:.3f}" for each in cosines)])
-    return rows
 
 
 def _tasks(tasks: Sequence[str], vectors: dict[str, str]) -> Rows:
@@ -267,7 +249,7 @@ def _tasks(tasks: Sequence[str], vectors: dict[str, str]) -> Rows:
     for name in tasks:
         command = f"downstream {TASKS[name]} --vectors {','.join(vectors.values())} --threads 1 -o {{}}/runs"
         found = result(run(f"{command} --run {built()}"))
-        baseline = [cell([each["score"]]) for each in found["baselines"]] or [""]
+        baseline = [cell([each["score"]]) for each in found["baselines"][:1]] or [""]
         columns.append([name, *(cell(each["values"]) for each in found["results"]), *baseline])
     return [list(row) for row in zip(["", *vectors, "Baseline"], *columns, strict=True)]
 
@@ -282,99 +264,7 @@ def tasks() -> Rows:
         "Random": "random",
         **{name: _exported(word2vec(flags=flags), "word2vec") for name, flags in peers.items()},
     }
-    return _tasks(list(TASKS)[:6], vectors | {name: name for name in ("word2vec", "syngcn", "semgcn")})
-
-
-def domain_tasks() -> Rows:
-    return _tasks(
-        list(TASKS)[6:], {"Wikipedia": "syngcn", "Articles": _exported(built("articles"), "syngcn")}
-    )
-
-
-def threads() -> Rows:
-    counts = (2, 8, 32, 64)
-    starts = {count: word2vec(flags=f"--threads {count}") for count in counts}
-    refined = {count: syngcn(flags=f"--epochs 3 --threads {count}") for count in counts}
-    rows = {
-        f"{name}, {count} threads": [runs[count]]
-        for name, runs in (("word2vec", starts), ("SynGCN", refined))
-        for count in counts
-    }
-    return scored(EIGHT, rows, with_mean=True)
-
-
-def losses() -> Rows:
-    rows = [["", "Epochs", "First", "Second", "Last"]]
-    for name in ("word2vec", "syngcn", "semgcn"):
-        found = Run(built()).record(name)["losses"]
-        rows.append([name, str(len(found)), *(f"{found[epoch]:.3f}" for epoch in (0, 1, -1))])
-    return rows
-
-
-def wordnet() -> Rows:
-    folder = stage("semgcn", built())
-    keys = {"All pairs": "score", "Share that are edges": "graph_share", "The others": "score_outside_graph"}
-    return [
-        ["", *RATED],
-        *([name, *(cell([x]) for x in scores(folder, RATED, key))] for name, key in keys.items()),
-    ]
-
-
-def gensim() -> Rows:
-    start = word2vec(flags="--engine gensim -o {}/vectors.bin")
-    refined = stage(f"syngcn --parses parses --init {start}/vectors.bin")
-    rows = {"gensim": [start], "SynGCN": [refined], "SemGCN": [stage(f"{HELD_OUT} {start}/vectors.bin")]}
-    return scored(["simlex", "simverb", "men", "msr"], rows)
-
-
-def syngcn_ablations() -> Rows:
-    command = "syngcn --parses --epochs 2"
-    variants = ["", "--no-gates", "--shared-weights", "--reach 0", "--form-weight 0", "--init random"]
-    rows = {flags or "Default": [stage(f"{command} {flags}".strip(), built())] for flags in variants}
-    rows["--preset paper"] = [stage(f"{command} --preset paper -C 100", built())]
-    return scored(EIGHT, rows, with_mean=True)
-
-
-def semgcn_ablations() -> Rows:
-    relations = ["synonym", "synonym,antonym", "hypernym,hyponym"]
-    variants = ["--no-gates", "--shared-weights", "--no-self-loop", "--no-spread"]
-    variants += [*(f"--relations {each}" for each in relations), "--preset paper", "--method retrofit"]
-    rows = {flags: [stage(f"{HELD_OUT} {flags}", built())] for flags in variants}
-    return scored(EIGHT, {"Default": [built()], **rows}, with_mean=True)
-
-
-def _by_parser(text: str, spacy: Path) -> dict[str, list[Path]]:
-    starts = {seed: stage(f"word2vec {text}", None, seed) for seed in SEEDS}
-    rows = {"word2vec": list(starts.values())}
-    for name, parses in (("spaCy's parses", spacy), ("the fast parser's", stage(f"parse {text}") / "parses")):
-        rows[f"SynGCN on {name}"] = [stage(f"syngcn --parses {parses}", starts[seed], seed) for seed in SEEDS]
-    return rows
-
-
-def parsers() -> Rows:
-    return scored(EIGHT, _by_parser("wiki.txt", Path("parses")), with_mean=True)
-
-
-def trials() -> Rows:
-    return scored(BIO, _by_parser("trials.txt", stage("parse trials.txt --parser spacy") / "parses"))
-
-
-def terms() -> Rows:
-    suites = [*BIO, "bio/MayoSRS.txt"]
-    builds = {
-        flags: stage(f"build articles --suite simlex {flags}".strip())
-        for flags in ("--no-ngrams --no-compounds", "--no-ngrams", "--phrases --subwords")
-    }
-    rows = [["", *(Path(suite).stem for suite in suites)]]
-    for name in ("word2vec", "syngcn"):
-        files = [run(f"export {name} --run {each} -o {{}}/v.npz") / "v.npz" for each in builds.values()]
-        found = result(run(f"eval {' '.join(map(str, files))} --suite {','.join(suites)}"))["results"]
-        for flags, file in zip(builds, files, strict=True):
-            own = [each for each in found if each["vectors"] == str(file)]
-            rows.append([f"{name} {flags}", *(cell([each["common_score"]]) for each in own)])
-        rows.append(["Pairs that all cover", *(str(each["common_items"]) for each in own)])
-        rows.append(["The last, on all pairs", *(f"{cell([x['score']])} ({x['covered']})" for x in own)])
-    return rows
+    return _tasks(list(TASKS), vectors | {name: name for name in ("word2vec", "syngcn", "semgcn")})
 
 
 def senses() -> Rows:
@@ -392,13 +282,6 @@ def senses() -> Rows:
         ranks = [f"{near[word].index(other) + 1:,}" for word, other in pairs]
         rows.append([name, *(cell([x]) for x in scores(folder, BIO, last=last)), *ranks])
     return rows
-
-
-def weak_start() -> Rows:
-    command = f"syngcn --parses {_tenth_parsed()}"
-    starts = [stage(command, stage("word2vec articles", None, seed), seed) for seed in SEEDS]
-    refined = [stage(f"semgcn --hold-out {','.join(BIO)}", *each) for each in zip(starts, SEEDS, strict=True)]
-    return scored(BIO, {"SynGCN": starts, "SemGCN": refined})
 
 
 def ontologies() -> Rows:
@@ -437,15 +320,6 @@ def french() -> Rows:
     return [["", *names], ["Multi-SimLex", *(cell(scores(folder, [suite], last=name)) for name in names)]]
 
 
-def subwords() -> Rows:
-    rows = {}
-    for flags in ("", "--phrases", "--subwords"):
-        start = stage(f"word2vec wiki.txt {flags}".strip())
-        refined = stage("syngcn --epochs 3 --parses parses", start)
-        rows |= {f"word2vec {flags}": [start], f"SynGCN {flags}": [refined]}
-    return scored(EIGHT, rows, with_mean=True)
-
-
 def trees() -> Rows:
     english = Model.load(ENGLISH).about["agreement"]
     treebank = stage("parse trials.txt --tokenized --treebank ud/en_ewt-ud-train.conllu")
@@ -476,17 +350,6 @@ def tagger() -> Rows:
     return _on_essays("syngcn,semgcn", start=built())
 
 
-def attention() -> Rows:
-    varied = "--vary attention=none,word,context --vary activation=sigmoid,linear,tanh,relu,softmax"
-    return _on_essays("syngcn", f"{BASE} {varied}")
-
-
-def tagger_inputs() -> Rows:
-    encoded = _on_essays("none,syngcn", f"{BASE} --contextual {MINILM}")
-    rows = [[f"Encoder and {name}", *cells] for name, *cells in encoded[1:]]
-    return _on_essays("random,word2vec,syngcn,semgcn", BASE) + rows
-
-
 def _crossval(flags: str = "") -> Any:
     return result(run(f"pairs crossval ecpe {flags} --threads 1 -o {{}}"))
 
@@ -497,17 +360,6 @@ def emotions() -> Rows:
         ["", "Precision", "Recall", "F1"],
         *([name, *(cell([x]) for x in mean.values())] for name, mean in means),
     ]
-
-
-def pair_ablations() -> Rows:
-    variants = ["", *(f"--graph-layers {count}" for count in (0, 1, 3))]
-    rows = [["", "Fold 1", "Fold 2", "Fold 3", "Mean"]]
-    for flags in [*variants, "--positions plain", "--positions none", "--no-clause-losses"]:
-        found = [
-            fold["test"]["pair"]["f1"] for fold in _crossval(f"--only 1,2,3 --epochs 5 {flags}")["folds"]
-        ]
-        rows.append([flags or "Default", *(cell([x]) for x in [*found, statistics.fmean(found)])])
-    return rows
 
 
 def _model(kind: str, level: str, seed: int = 1) -> Path:
@@ -522,12 +374,6 @@ def _score(kind: str, model: Path, level: str, flags: str = "") -> Any:
     return result(
         run(f"{kind} score {test} {run(f'{kind} predict {model} {test} {flags} -o {{}}/out.dat')}/out.dat")
     )
-
-
-def links() -> Rows:
-    found = [_score("pairs", _model("pairs", level), level) for level in ("Paragraph", "Essay")]
-    rules = [[rule, *(cell([x["baselines"][rule]["f1"]]) for x in found)] for rule in found[0]["baselines"]]
-    return [["", "Paragraphs", "Essays"], ["The ranker", *(cell([x["pair"]["f1"]]) for x in found)], *rules]
 
 
 def relations() -> Rows:
@@ -546,22 +392,17 @@ def relations() -> Rows:
 
 
 _ALL: list[Callable[[], Rows]] = [
+    search,
+    classes,
+    sentences,
     stages,
     peers,
     neighbours,
-    best,
     sizes,
-    domain,
-    threads,
-    losses,
-    wordnet,
-    gensim,
-    syngcn_ablations,
-    semgcn_ablations,
+    senses,
+    updates,
 ]
-_ALL += [parsers, trials, terms, subwords, senses, weak_start, ontologies, french, trees]
-_ALL += [blends, domain_blends, updates, tasks, domain_tasks]
-_ALL += [tagger, attention, tagger_inputs, emotions, pair_ablations, links, relations]
+_ALL += [ontologies, french, trees, tasks, tagger, emotions, relations]
 TABLES = {table.__name__: table for table in _ALL}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from embedtool.corpus.core import Corpus
 from embedtool.corpus.passages import cut, sample_of
+from embedtool.corpus.prose.tags import without_markup
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.eval.downstream.tables import read_related
 from embedtool.io.progress import log
@@ -34,7 +35,7 @@ def train(corpus: Corpus, start: Vectors | None, settings: TextVectorSettings, j
     passages = sample_of(corpus, _CHARACTERS, settings.seed)
     spans, pairs = (
         cut_spans(passages, settings.seed),
-        [next(cut([text])) for pair in _pairs(settings) for text in pair],
+        [next(cut([without_markup(text)]), "") for pair in _pairs(settings) for text in pair],
     )
     trainer = Trainer(passages, [*pairs, *spans.values()], rules, settings)
     log.info(f"texts has {len(passages):,} passages and {len(trainer.vocabulary.stems):,} stems to train.")

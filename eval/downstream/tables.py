@@ -14,7 +14,10 @@ from embedtool.io.tables import TEXT_HEADING, Table, column_name
 from embedtool.settings.tasks import DownstreamSettings
 
 _LABEL = re.compile(r"(coarse|gold)?(label|class|category|target|sentiment|intent|topic)s?")
-_RELATED = re.compile(f"{TEXT_HEADING.pattern}|q|a|answer|anchor|positive|passage|title|body|response|reply")
+_ASKING, _TITLE_ROWS = re.compile("q|questions?|query|anchor|title"), 10
+_RELATED = re.compile(
+    f"{TEXT_HEADING.pattern}|{_ASKING.pattern}|a|answers?|positive|passage|body|response|reply"
+)
 _FASTTEXT = "__label__"
 _MOST_CLASSES = 1000
 
@@ -207,16 +210,25 @@ def read_related(path: Path, encoding: str) -> list[tuple[str, str]]:
     if holds_objects(path, encoding):
         table = _read(path, DownstreamSettings(encoding=encoding), 2)
     else:
-        rows = [Row(line, [cell.strip() for cell in cells]) for line, cells in read_rows(path, encoding)]
-        rows = [row for row in rows if any(row.cells)]
-        is_headed = bool(rows) and sum(bool(_RELATED.fullmatch(column_name(c))) for c in rows[0].cells) > 1
-        table = Table(rows[0].cells if is_headed else [], rows[is_headed:])
+        rows = [
+            Row(line, [as_text(cell.strip()) for cell in cells]) for line, cells in read_rows(path, encoding)
+        ]
+        rows = tables.without_empty_columns(None, Table([], [row for row in rows if any(row.cells)])).rows
+        headers = (
+            at
+            for at, row in enumerate(rows[:_TITLE_ROWS])
+            if len(_headed(Table(row.cells, []), _RELATED)) > 1
+        )
+        at = next(headers, None)
+        table = Table([], rows) if at is None else Table(rows[at].cells, rows[at + 1 :])
     if not table.rows or (width := len(table.header or table.rows[0].cells)) < 2:
         raise EmbedtoolError(f"{path} has no pairs. --pairs takes a table with two columns of texts.")
     if line := next((row.line for row in table.rows if len(row.cells) != width), None):
         problem = f"the row does not have {width} cells. Put quotes around a cell that holds the separator."
         raise line_error(path, line, problem)
     first, second = headed[:2] if len(headed := _headed(table, _RELATED)) > 1 else _texts(table, 2, [])
+    if _headed(table, _ASKING) == [second]:
+        first, second = second, first
     if line := next((row.line for row in table.rows if not (row.cells[first] and row.cells[second])), None):
         raise line_error(path, line, "a text is missing. Add it, or remove the row.")
     return [(row.cells[first], row.cells[second]) for row in table.rows]

@@ -39,6 +39,8 @@ SAID = [
     *["the heart rate (HR) rose"] * 3,
     *["the hazard ratio (HR) fell"] * 3,
     *["the body mass index (BMI) rose"] * 7,
+    *["her BMI fell"] * 5,
+    "the total lung capacity (TLC) is only ever given with its definition",
     *["a brain machine interface (BMI) broke"] * 2,
 ]
 
@@ -72,21 +74,21 @@ def test_the_text_gives_the_evidence(exported):
         "anova, analysis variance",
         "body mass index => body mass index, bmi",
         "filesystem, file system",
-        "mro, method resolution order",
-        "repo, repository",
-        "stdlib, standard library",
+        "mro => mro, method resolution order",
+        "repo => repo, repository",
+        "stdlib => stdlib, standard library",
     }
     words = set(" ".join(rules()).replace(",", " ").split())
-    assert words.isdisjoint(["all", "hr", "vitamin", *itertools.chain(*HARMFUL)])
+    assert words.isdisjoint(["all", "hr", "tlc", "vitamin", *itertools.chain(*HARMFUL)])
     text = Path("synonyms.txt").read_text()
     assert "# defined abbreviation: 3 definitions; analysis of variance\nanova" in text
-    assert text.index("k8s") < text.index("gil,") < text.index("repo,")
+    assert text.index("k8s") < text.index("gil,") < text.index("repo =>")
 
 
 def test_the_threshold_holds_only_for_what_rests_on_vectors(cli, exported):
     cli("export embedtool-run -o few.txt --format synonyms --threshold 1 --run elsewhere")
     assert {"k8s, kubernetes", "gil, global interpreter lock"} <= set(rules("few.txt"))
-    assert "repo, repository" not in rules("few.txt")
+    assert "repo => repo, repository" not in rules("few.txt")
 
 
 def test_words_that_the_text_lists_together_are_siblings(cli):
@@ -96,7 +98,7 @@ def test_words_that_the_text_lists_together_are_siblings(cli):
         write("s.csv", "gil,mro\n")
         cli("semgcn --wordnet none --lang en --method retrofit --lexicon synonym=s.csv")
         cli("export -o synonyms.txt --format synonyms")
-        assert ("repo, repository" in rules()) == (not listed)
+        assert ("repo => repo, repository" in rules()) == (not listed)
 
 
 def test_a_bare_file_gives_what_spelling_and_vectors_support(cli):
@@ -110,7 +112,7 @@ def test_a_bare_file_gives_what_spelling_and_vectors_support(cli):
     words = [word for pair in [*pairs, ("smoker", "non-smoker")] for word in pair]
     Vectors(words, np.repeat(np.eye(6), 2, axis=0) + 0.1 * random_vectors(words, 6).matrix).save("v.vec")
     cli("export v.vec -o synonyms.txt --format synonyms")
-    assert rules() == ["color, colour", "email, e mail", "config, configuration"]
+    assert rules() == ["color, colour", "email, e mail", "config => config, configuration"]
 
 
 @pytest.mark.skipif(not (LUCENE and shutil.which("javac")), reason="needs a JDK and Debian's liblucene8-java")

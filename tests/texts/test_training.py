@@ -107,7 +107,7 @@ def test_a_corpus_without_words_is_refused():
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("pairs.csv", "id,Question,Answer\n1,{},{}\n2,{},{}\n"),
+        ("pairs.csv", "My FAQ,,,\nid,Answer,,Question\n1,{1},,{0}\n2,{3},,{2}\n"),
         ("pairs.tsv", "{}\t{}\r\n\r\n{}\t{}\r\n"),
         ("pairs.jsonl", '{{"query": "{}", "positive": "{}"}}\n{{"query": "{}", "positive": "{}"}}\n'),
     ],

@@ -45,7 +45,7 @@ class Embedder:
         if self._weighing:
             self._table = np.zeros((len(index), dim), np.float32)  # a row takes memory once its word is met
             self._prepare(self._weighing.fitted)
-        self._known = Known(self.keys, drops=not (self.keys.rules.keep_case or self._subwords or endings))
+        self._known = Known(self.keys, drops=not (self.keys.rules.keep_case or self._subwords))
         self._chunks, self._unseen = Chunks(self._numbers), dict[str, int]()
         self._spelt, self._threads = np.zeros((0, dim), np.float32), min(usable_cores(), _MOST_THREADS)
 

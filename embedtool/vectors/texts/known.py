@@ -12,7 +12,7 @@ from embedtool.compute.simd import preload
 from embedtool.corpus.blocks import BREAK, DROPPED
 from embedtool.corpus.interner import as_words, hash_of, slot_of
 from embedtool.corpus.languages import language_of
-from embedtool.vectors.texts.keys import Keys
+from embedtool.vectors.texts.keys import LONGEST_FORM, Keys
 
 _OPEN = -3  # a chunk that was not settled
 _EDGE, _SPACE, _PLAIN = 1, 2, 3
@@ -26,19 +26,24 @@ class Known:
         """It `drops` plain words with no key."""
         rules, language = keys.rules, language_of(keys.rules.lang)
         splits = drops and rules.compounds and not (rules.tokenized or language.elided or language.detached)
-        words = [word.encode(errors="replace") for word in (*keys.rows, _CUT)]
-        table = np.zeros((2 << len(words).bit_length(), 2), np.int64)
-        bounds, rows = np.cumsum([0, *map(len, words)]), np.array([*keys.rows.values(), _OPEN])
-        _fill(table, as_words(np.frombuffer(b"".join(words), np.uint8)), bounds, rows)
+        table = _table_of([*keys.rows, _CUT], [*keys.rows.values(), _OPEN])
+        endings = _table_of(keys.endings, [1] * len(keys.endings))
         kinds = np.zeros(256, np.uint8)
         kinds[list(keys.edges.encode())] = _EDGE
         kinds[list(b"\0 \t\n\v\f\r")] = _SPACE
         kinds[[byte for byte in range(128) if chr(byte).isalnum()]] = _PLAIN * drops
-        self._rules = table, kinds, 0 if rules.keep_case else 32, splits
+        self._rules = table, endings, kinds, 0 if rules.keep_case else 32, splits
 
     def scan(self, data: Array) -> tuple[Array, Array]:
         """The ids of UTF-8 texts that each end in NUL, and the chunks that are left open, one a line."""
         return _scan(data, *self._rules)
+
+
+def _table_of(keys: list[str], rows: list[int]) -> Array:
+    words = [key.encode(errors="replace") for key in keys]
+    table, bounds = np.zeros((2 << len(words).bit_length(), 2), np.int64), np.cumsum([0, *map(len, words)])
+    _fill(table, as_words(np.frombuffer(b"".join(words), np.uint8)), bounds, np.array(rows, np.int64))
+    return table
 
 
 @kernel
@@ -57,13 +62,37 @@ def _row(table: Array, value: int, otherwise: int) -> int:
 
 
 @inlined
+def _form(words: Array, table: Array, endings: Array, start: int, end: int) -> int:
+    """The row of a plain word, by the rule of `Keys._inflected` if there are `endings`."""
+    row, at = _row(table, hash_of(words, start, end), DROPPED), end
+    while row == DROPPED and at > start + 1 and len(endings) > 2 and end - start <= LONGEST_FORM:
+        at -= 1
+        row = _row(table, hash_of(words, start, at), DROPPED)
+    last = end
+    while row >= 0 and at < last:
+        if _row(endings, hash_of(words, at, last), 0):
+            at, last = last, end
+        else:
+            last -= 1
+    return row if at == end or row == _OPEN else DROPPED
+
+
+@inlined
 def _in_number(text: Array, at: int) -> bool:
     return bool(_ZERO <= text[at - 1] <= _NINE and _ZERO <= text[at + 1] <= _NINE)
 
 
 @inlined
 def _add_parts(
-    text: Array, words: Array, table: Array, kinds: Array, splits: bool, start: int, end: int, ids: Array
+    text: Array,
+    words: Array,
+    table: Array,
+    endings: Array,
+    kinds: Array,
+    splits: bool,
+    start: int,
+    end: int,
+    ids: Array,
 ) -> int:
     """Write the ids of a chunk with no key, such as 2,000-yard's. Their number, or 0 if it is left open."""
     is_possessive = end - start > 2 and text[end - 2] == _APOSTROPHE and text[end - 1] == _S
@@ -71,7 +100,7 @@ def _add_parts(
     whole = _row(table, hash_of(words, start, last), DROPPED)
     for at in range(start, last + 1):
         if at == last or (text[at] == _HYPHEN and splits and not _in_number(text, at)):
-            ids[count] = _row(table, hash_of(words, first, at), DROPPED)
+            ids[count] = _form(words, table, endings, first, at)
             if first == at or ids[count] == _OPEN:
                 return 0
             first, count = at + 1, count + 1
@@ -87,7 +116,9 @@ def _add_parts(
 
 
 @kernel
-def _scan(data: Array, table: Array, kinds: Array, lowering: int, splits: bool) -> tuple[Array, Array]:
+def _scan(
+    data: Array, table: Array, endings: Array, kinds: Array, lowering: int, splits: bool
+) -> tuple[Array, Array]:
     lower, spaces, chunks = np.zeros(len(data) // 8 * 8 + 24, np.uint8), np.empty(len(data) + 1, np.int32), 0
     for at in range(len(data)):
         lower[at] = data[at] + (lowering if 65 <= data[at] <= 90 else 0)
@@ -110,7 +141,7 @@ def _scan(data: Array, table: Array, kinds: Array, lowering: int, splits: bool) 
         ids[count], count = DROPPED, count + (start > first)
         ids[count], found = _row(table, cores[chunk, 2], _OPEN), int(end > start)
         if found and ids[count] == _OPEN:
-            found = _add_parts(lower, words, table, kinds, splits, start, end, ids[count:])
+            found = _add_parts(lower, words, table, endings, kinds, splits, start, end, ids[count:])
             if not found:
                 # The sign that follows may belong to it, as in U.S. or l'.
                 end += end < last and (data[end] == _STOP or kinds[data[end - 1]] != _PLAIN)
