@@ -5,6 +5,7 @@ their runs, and the same call resumes. A table is a function that returns its ro
 """
 
 import csv
+import io
 import json
 import os
 import shutil
@@ -178,7 +179,9 @@ def classes() -> Rows:
     found: dict[str, list[float]] = {}
     for name in CLASSES:
         (texts, labels), (tested, gold) = (
-            np.array(list(csv.reader(Path(f"classes/{name}/{part}.csv").open(encoding="utf-8")))[1:]).T
+            np.array(
+                list(csv.reader(io.StringIO(Path(f"classes/{name}/{part}.csv").read_text("utf-8"))))[1:]
+            ).T
             for part in ("train", "test")
         )
         features = {"TF-IDF": TfidfVectorizer(sublinear_tf=True).fit(texts).transform}
@@ -338,24 +341,16 @@ def trees() -> Rows:
     return [["", "Tokens", "UAS", "LAS"], *rows]
 
 
-def _on_essays(vectors: str, flags: str = "", start: Path | None = None) -> Rows:
-    data = f"{ESSAYS.format('Essay')} --test essays/Essay_Level/test.dat --vectors {vectors}"
-    command = f"tagger compare {data} {flags} --threads 1 -o {{}}/comparison --run {{}}"
-    found, keys = result(run(command, start or stage("semgcn", syngcn())))["results"], TAGGER_SCORES.values()
+def tagger() -> Rows:
+    data = f"{ESSAYS.format('Essay')} --test essays/Essay_Level/test.dat --vectors syngcn,semgcn"
+    command = f"tagger compare {data} --threads 1 -o {{}}/comparison --run {{}}"
+    found, keys = result(run(command, built()))["results"], TAGGER_SCORES.values()
     rows = [[row["name"], *(cell(row["test"][key]["values"]) for key in keys)] for row in found]
     return [["", *TAGGER_SCORES], *rows]
 
 
-def tagger() -> Rows:
-    return _on_essays("syngcn,semgcn", start=built())
-
-
-def _crossval(flags: str = "") -> Any:
-    return result(run(f"pairs crossval ecpe {flags} --threads 1 -o {{}}"))
-
-
 def emotions() -> Rows:
-    means = _crossval()["mean"].items()
+    means = result(run("pairs crossval ecpe --threads 1 -o {}"))["mean"].items()
     return [
         ["", "Precision", "Recall", "F1"],
         *([name, *(cell([x]) for x in mean.values())] for name, mean in means),

@@ -13,16 +13,19 @@ from pathlib import Path
 import pytest
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
-from helpers import ROOT, write
+from essays import essays, write_columns
+from stories import stories, write_ecpe
+from helpers import ROOT, toy_text, write
 
 import embedtool
 from embedtool import Run, Vectors, __version__
+from embedtool.cli import build_parser
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 STAGES = ["word2vec", "syngcn", "semgcn"]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
 COMMAND = re.compile(r"^(embedtool .*)", re.M)
-INSTALLING = re.compile(r"^(make|source|pip) .*\n", re.M)
+INSTALLING = re.compile(r"^(make|source|pip|git) .*\n", re.M)
 
 
 @pytest.fixture
@@ -40,6 +43,7 @@ def follow(cli, capsys, monkeypatch):
             if language == "python":
                 exec(code, {})
                 printed += capsys.readouterr().out
+            if language != "sh":
                 continue
             for part in COMMAND.split(INSTALLING.sub("", code.replace("\\\n", ""))):
                 if part.startswith("embedtool"):
@@ -62,14 +66,6 @@ def news():
     return write("corpus.txt", "".join(stories[:100]))
 
 
-@pytest.mark.usefixtures("news")
-def test_the_readme(follow):
-    assert "simlex" in follow("README.md")
-    assert list(Run().stages()) == STAGES
-    assert Path("embedtool-run/report.html").is_file()
-    assert Vectors.load("vectors.txt.gz").words == Run().vectors("semgcn").words
-
-
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 def test_make_says_which_python_it_needs(tmp_path):
     command = ["make", "demo", "PYTHON=false", f"VENV={tmp_path / 'env'}"]
@@ -87,15 +83,61 @@ def test_the_readmes_two_commands_run_the_demo_and_the_tests():
     assert [b"embedtool demo" in plans[0], b"pytest" in plans[1]] == [True, True]
 
 
-def test_the_tutorial(follow):
-    pytest.importorskip("spacy", reason="needs the spacy extra")
-    printed = follow("docs/tutorial.md")
-    assert all(part in printed for part in ("(100,) [(", "police OR ", "['sport']", "torch.Size([1, 100])"))
-    assert list(Run().stages()) == list(Run("second-run").stages()) == STAGES
-    assert "troops" in KeyedVectors.load_word2vec_format("vectors.bin", binary=True)
-    assert "my-pairs" in Path("report.html").read_text()
-    scores = json.loads(Path("second-run/scores.json").read_text())["results"]
-    assert [(row["covered"], row["graph_share"]) for row in scores if row["vectors"] == "semgcn"] == [(8, 0)]
+def test_the_readme_the_tutorial_and_the_how_tos(follow, news):
+    """News stories with some of Rust's terms stand in for the RFCs, which would have to be downloaded."""
+    for library in ("spacy", "faiss", "sentence_transformers"):
+        pytest.importorskip(library, reason=f"needs {library}")
+    terms = "The borrow checker knows each trait, struct and enum of a crate or package that Cargo builds"
+    for number, story in enumerate(news.read_text().splitlines()[:40]):
+        name = f"{number:04}-story" if number else "0141-lifetime-elision"
+        write(f"rfcs/text/{name}.md", f"# Story\n\n{story} {terms} {number}.\n")
+    write("rfcs/text/0141-lifetime-elision.md", "# Elision\n\nLifetimes are elided if undefined behavior (UB).\n")
+    assert "1. 0141-lifetime-elision.md" in follow("README.md")
+    assert list(Run().stages()) == STAGES
+    assert "(2, 256)" in follow("docs/tutorial.md")
+    assert Path("synonyms.txt").read_text().startswith("# Synonyms")
+    assert "rated.csv" in follow("docs/terms.md")
+    assert "trait" in KeyedVectors.load_word2vec_format("vectors.bin", binary=True)
+    assert "['0141-lifetime-elision.md', " in follow("docs/search.md")
+    follow("docs/synonyms.md")
+    assert "crate, package" in Path("synonyms.txt").read_text()
+    assert re.search(r"\['tools'\].*TF-IDF", follow("docs/classifying.md"), re.S)
+    assert "1. frobnicator.md" in follow("docs/growing.md")
+
+
+def test_the_papers_and_the_pair_ranker(follow):
+    write("corpus.txt", toy_text(200))
+    for name in ("train", "dev", "test"):
+        write_columns(f"{name}.dat", essays(4))
+        write_ecpe(f"fold1_{name}.txt", stories(12))
+    assert "simlex" in follow("docs/papers.md")
+    assert Run("paper-run").vectors("semgcn").dim == 300
+    assert Path("predicted.dat").is_file()
+    follow("docs/pairs.md")
+    assert Path("predicted.txt").is_file()
+
+
+def test_the_examples_for_clusters_are_commands():
+    page = (ROOT / "docs/scaling.md").read_text()
+    lines = re.findall(r"(?:^|-m -- )embedtool (.*)", "".join(code for _, code in BLOCK.findall(page)), re.M)
+    assert len(lines) > 4
+    assert all(build_parser().parse_args(shlex.split(line, comments=True)).command for line in lines)
+
+
+def test_the_manual_is_short():
+    assert sum(len(page.read_text().split()) for page in PAGES if page.name != "CHANGELOG.md") <= 24_000
+
+
+def test_builds_help_is_short_and_help_all_has_every_flag(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    shown = {}
+    for flag in ("--help", "--help-all"):
+        with pytest.raises(SystemExit):
+            build_parser().parse_args(["build", flag])
+        shown[flag] = capsys.readouterr().out
+    assert len(shown["--help"].splitlines()) <= 70
+    assert shown["--help"].count("  embedtool build ") == 2
+    assert ["--syngcn-epochs" in each for each in shown.values()] == [False, True]
 
 
 @pytest.mark.usefixtures("news")

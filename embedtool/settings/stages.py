@@ -268,6 +268,9 @@ class TextVectorSettings(TextSettings):
     pretrained: str | None = option(None, "also learn from this Hugging Face encoder, by its name or folder")
     device: str = option("cpu", "torch device of an encoder, such as cpu or cuda", incidental=True)
 
+    def _idle(self) -> list[Idle]:
+        return [(self.tokenized, "with --tokenized", ["compounds"])]
+
 
 @dataclass(frozen=True, kw_only=True)
 class SuiteSettings(VectorFileSettings):

@@ -56,12 +56,9 @@ def read_npz(path: Path) -> Vectors:
 
 
 def mapped_npz(path: Path) -> dict[str, Array]:
-    """The arrays that `write_npz` wrote. Damage raises ValueError."""
-    with reading(path) as file:
-        if not zipfile.is_zipfile(file):
-            raise ValueError("it is no archive")
-        with zipfile.ZipFile(file) as archive:
-            return _mapped(path, file, archive)
+    """The arrays that `write_npz` wrote."""
+    with reading(path) as file, zipfile.ZipFile(file) as archive:
+        return _mapped(path, file, archive)
 
 
 def _mapped(path: Path, file: IO[bytes], archive: zipfile.ZipFile) -> dict[str, Array]:

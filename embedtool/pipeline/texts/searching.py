@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
+from zipfile import BadZipFile
 
 from embedtool.compute.resources import check_memory
 from embedtool.corpus.passages import passages_of
@@ -55,7 +56,7 @@ def open_index(run: Run, source: Source | None) -> Index:
     vectors = load(source := for_texts(source, run), run, VectorFileSettings())
     made_by = run.record(TEXTS)["file"] if stage_in(source) == TEXTS else vectors
     path = run.path / f"index-{recipe(record['file'], record['sources'], made_by)[:12]}.npz"
-    with suppress(EmbedtoolError, KeyError, ValueError):  # it is missing or damaged
+    with suppress(EmbedtoolError, BadZipFile, KeyError, ValueError):  # it is missing or damaged
         return Index(mapped_npz(path), vectors)
     documents = run.corpus("documents")
     assert documents
