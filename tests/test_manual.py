@@ -1,7 +1,6 @@
 """The manual's examples run as they are printed, and its links lead somewhere."""
 
 import inspect
-import json
 import os
 import re
 import shlex
@@ -11,11 +10,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from essays import essays, write_columns
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
-from essays import essays, write_columns
-from stories import stories, write_ecpe
 from helpers import ROOT, toy_text, write
+from stories import stories, write_ecpe
 
 import embedtool
 from embedtool import Run, Vectors, __version__
@@ -91,7 +90,10 @@ def test_the_readme_the_tutorial_and_the_how_tos(follow, news):
     for number, story in enumerate(news.read_text().splitlines()[:40]):
         name = f"{number:04}-story" if number else "0141-lifetime-elision"
         write(f"rfcs/text/{name}.md", f"# Story\n\n{story} {terms} {number}.\n")
-    write("rfcs/text/0141-lifetime-elision.md", "# Elision\n\nLifetimes are elided if undefined behavior (UB).\n")
+    write(
+        "rfcs/text/0141-lifetime-elision.md",
+        "# Elision\n\nLifetimes are elided if undefined behavior (UB).\n",
+    )
     assert "1. 0141-lifetime-elision.md" in follow("README.md")
     assert list(Run().stages()) == STAGES
     assert "(2, 256)" in follow("docs/tutorial.md")

@@ -21,7 +21,10 @@ def closing_screen(result: "Build") -> str:
     from embedtool.runs.corpora import sources_of
 
     run, record = result.run, result.run.record("word2vec")
-    vectors, files = run.vectors(run.stages()[-1]), sum(not each.get("derived") for each in sources_of(run.path, run.manifest, "text"))
+    vectors, files = (
+        run.vectors(run.stages()[-1]),
+        sum(not each.get("derived") for each in sources_of(run.path, run.manifest, "text")),
+    )
     terms = [term for term in typical_terms(vectors, 4 * _TERMS) if len(printable(term)) <= _TERM_WIDTH][
         :_TERMS
     ]
