@@ -1,13 +1,17 @@
-"""Word vectors from your own text. The names in `__all__` are the whole public API.
+"""Word and text vectors from your own text. The names in `__all__` are the whole public API.
 
 Each is imported on first use, so that `import embedtool` and `--help` load no numerical library.
 """
+
+import os as _os
 
 import lazy_loader
 
 from embedtool.compute.resources import check_platform as _check_platform
 from embedtool.version import __version__ as __version__
 
+# torch's threads wait by spinning, which stalls training whenever another program takes a core.
+_os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 

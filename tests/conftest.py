@@ -18,7 +18,6 @@ from embedtool.io.files import write_text
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
-os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # as the command does, before a test imports torch
 os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")  # pytest fills the cores, so a test of threads names them
 gc.set_threshold(100_000)  # with torch and its kin loaded, a full collection takes a second
 

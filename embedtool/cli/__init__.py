@@ -65,8 +65,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except EmbedtoolError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
-    # torch's threads wait by spinning, which stalls training whenever another program takes a core.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     atexit.register(gc.freeze)  # collecting torch's objects on the way out takes up to two seconds
     arguments = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 
 FEWEST_TO_CENTRE = 1000
+_PAIRS_AT_ONCE = 4096
 
 
 def as_json(value: object) -> Array:
@@ -27,6 +28,12 @@ def unit_rows(matrix: Array) -> Array:
     norms = row_norms(matrix)
     unit: Array = matrix / np.where(norms > 0, norms, 1)[..., None]
     return unit
+
+
+def pair_cosines(units: Array, first: Array, second: Array) -> Array:
+    """Of those pairs of unit rows, without a copy of the rows for each pair."""
+    blocks = np.array_split(np.arange(len(first)), len(first) // _PAIRS_AT_ONCE + 1)
+    return np.concatenate([np.einsum("ij,ij->i", units[first[each]], units[second[each]]) for each in blocks])
 
 
 def ranges(starts: Array, lengths: Array) -> Array:

@@ -1,5 +1,6 @@
 """Limits of the machine and on size, checked before the work or the memory is spent."""
 
+import ctypes
 import os
 import sys
 from collections.abc import Iterator
@@ -65,6 +66,12 @@ def spare_bytes() -> int:
     import psutil
 
     return min(int(psutil.virtual_memory().available), memory_bytes()) - _RESERVE_BYTES
+
+
+def give_back_memory() -> None:
+    """glibc keeps what each thread has freed for that thread, so the next stage would need it all anew."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def check_memory(needed: int, what: str, remedy: str = "Use fewer words or dimensions.") -> None:

@@ -1,9 +1,11 @@
 """Frozen features from a Hugging Face encoder."""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
+from logging import INFO
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ import torch
 from torch import Tensor
 
 from embedtool.errors import EmbedtoolError, reason
+from embedtool.io.progress import log
 from embedtool.neural.devices import explaining_memory
 
 _LONGEST_WINDOW = 512
@@ -126,7 +129,10 @@ def load_encoder(
     """Its tokeniser and its model, by default on the CPU. `user` is what asked for it, for messages."""
     with _loading(name, user):
         from transformers import AutoModel, AutoTokenizer
+        from transformers.utils import logging
 
+        if not (sys.stderr.isatty() and log.isEnabledFor(INFO)):
+            logging.disable_progress_bar()
         options = {"revision": revision, "trust_remote_code": False}
         # Without a space before each word, RoBERTa's tokeniser would run the words together.
         tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, **options)

@@ -23,19 +23,26 @@ class Table:
     def take(self, words: Tensor) -> tuple[Tensor, Tensor]:
         """The distinct rows, ready to collect a gradient, and each word's place among them."""
         self.rows, slots = words.unique(return_inverse=True)
-        self.taken = self.values[self.rows].requires_grad_()
+        self.taken = self.values.index_select(0, self.rows).requires_grad_()
         return self.taken, slots
 
     def update(self, rate: float) -> None:
-        gradient, rows = self.taken.grad, self.rows
-        assert gradient is not None
+        """Of the rows last taken."""
+        self.apply(self.rows, self.taken, rate)
+
+    def apply(self, rows: Tensor, taken: Tensor, rate: float) -> None:
+        """`taken` has the values of those rows, and their gradient unless the loss did not use them."""
+        if (gradient := taken.grad) is None:
+            return
         self.steps += 1
+        square = self.squares.index_select(0, rows)
         if self.is_adam:
-            self.means[rows] = mean = self.means[rows].lerp(gradient, 0.1)
-            self.squares[rows] = square = self.squares[rows].lerp(gradient**2, 0.001)
+            mean = self.means.index_select(0, rows).lerp_(gradient, 0.1)
+            self.means.index_copy_(0, rows, mean)
+            self.squares.index_copy_(0, rows, square.mul_(0.999).addcmul_(gradient, gradient, value=0.001))
             rate *= (1 - 0.999 ** int(self.steps)) ** 0.5 / (1 - 0.9 ** int(self.steps))
-            change = mean / (square.sqrt() + 1e-8)
+            change = mean.div_(square.sqrt_().add_(1e-8))
         else:
-            self.squares[rows] = square = self.squares[rows] + (gradient**2).mean(1, keepdim=True)
+            self.squares.index_copy_(0, rows, square.add_((gradient**2).mean(1, keepdim=True)))
             change = gradient / square.sqrt()
-        self.values[rows] = self.taken.detach() - rate * change
+        self.values.index_copy_(0, rows, change.mul_(-rate).add_(taken.detach()))

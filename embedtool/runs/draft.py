@@ -14,6 +14,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from embedtool.compute.resources import give_back_memory
 from embedtool.corpus.core import Corpus
 from embedtool.corpus.spool import SCRATCH
 from embedtool.io import layout
@@ -111,6 +112,7 @@ class Draft(Run):
                 self.steps[name] = "up to date"
                 log.info(f"{name} is up to date.")
                 return record
+        give_back_memory()
         record, self.steps[name] = make() | {"recipe": key}, "done"
         if not self._is_publishing:
             self._unpublished[name] = record

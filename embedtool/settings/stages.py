@@ -193,7 +193,7 @@ class SynGCNSettings(VectorFileSettings):
     }
 
     epochs: int = option(
-        10, "passes over the parses (default: 5, or 10 from a random start)", low=1, high=100_000, fitted=True
+        10, "passes over the parses (default: 3, or 10 from a random start)", low=1, high=100_000, fitted=True
     )
     topical: float = option(
         0.35, "share of the start in a frequent word's result, from 0 for none to 1 for it alone", high=1
@@ -224,8 +224,15 @@ class SynGCNSettings(VectorFileSettings):
         fitted=True,
     )
     optimizer: str = option("adagrad", "optimiser of the word vectors", choices=("adagrad", "adam"))
-    learning_rate: float = option(0.15, "first rate of the word vectors", low=1e-9)
-    layer_learning_rate: float = option(4e-3, "first rate of the layers, which use Adam")
+    learning_rate: float = option(
+        0.15,
+        "first rate of the word vectors (default: 0.25, or 0.15 from a random start)",
+        low=1e-9,
+        fitted=True,
+    )
+    layer_learning_rate: float = option(
+        4e-3, "first rate of the layers (default: 0.008, or 0.004 from a random start)", fitted=True
+    )
     decay: bool = option(True, "lower both rates linearly to 0")
     layer_init: str = option("identity", "first weights of the layers", choices=("identity", "xavier"))
     keep_case: bool = option(False, "do not lower-case the forms that the start vectors lack")

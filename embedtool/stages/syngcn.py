@@ -26,7 +26,7 @@ from embedtool.settings.options import with_defaults
 from embedtool.settings.stages import SynGCNSettings
 from embedtool.vectors import Vectors
 
-_GROWING_EPOCHS = 3
+_GROWING_RATES = {"learning_rate": 0.15, "layer_learning_rate": 4e-3}  # low, so that the space stays
 _USUAL_TYPES = 2 * 46 + 1  # of edges: both directions of a treebank's labels, and the window's
 
 
@@ -34,9 +34,7 @@ def train(
     corpus: Corpus, start: Vectors | None, settings: SynGCNSettings, job: Job, team: Team | None = None
 ) -> Result:
     if job.growth and start:
-        return _grow(
-            corpus, start, with_defaults(settings, epochs=_GROWING_EPOCHS), job.growth, job.checkpoint
-        )
+        return _grow(corpus, start, with_defaults(settings, **_GROWING_RATES), job.growth, job.checkpoint)
     team = team or Team()
     team.announce((start, settings, len(corpus.records), corpus.sentences, corpus.name))
     for record in corpus.records if team.size > 1 else ():

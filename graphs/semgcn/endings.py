@@ -9,9 +9,8 @@ from os.path import commonprefix
 
 import numpy as np
 
-from embedtool.compute.arrays import Array, row_norms, unit_rows
+from embedtool.compute.arrays import Array, pair_cosines, row_norms, unit_rows
 from embedtool.graphs.semgcn.graph import Sparse
-from embedtool.graphs.semgcn.support import pair_cosines
 
 _TURN = 0.15  # the usual direction's share in the new one
 _FEWEST_PAIRS = 20  # that show an ending's direction

@@ -49,8 +49,10 @@ class SemGCN:
         self.layer = GatedLayer(start.shape[1], types, gates=settings.gates).to(self.device)
         if settings.loss == "attract" and settings.self_loop and not settings.shared_weights:
             self.layer.weight.data[EDGE_TYPES.index("antonym")] = 0
-        self.optimizer = torch.optim.Adam(self.layer.parameters())
-        self.state = TorchState(self.optimizer, *self.inputs.tensors())
+        # torch's own optimisers import its compiler, which takes longer than a small graph's training.
+        self.tables = {weights: Table(weights.data) for weights in self.layer.parameters()}
+        tables = [self.inputs, *self.tables.values()]
+        self.state = TorchState(None, *(tensor for table in tables for tensor in table.tensors()))
 
     def _outputs(self, batch: _Batch) -> Tensor:
         """The layer's unit outputs. A composed term, or a node that no edge reaches, keeps its start."""
@@ -105,11 +107,11 @@ class SemGCN:
         settings, batches, losses = self.settings, list(self._batches()), []
         for step, batch in enumerate(prefetched(self._sample, batches, self.device)):
             decay = 1 - (epoch + step / len(batches)) / settings.epochs
-            self.optimizer.zero_grad()
+            self.layer.zero_grad()
             loss = self._attract_loss(batch) if settings.loss == "attract" else self._predict_loss(batch)
             loss.backward()
-            self.optimizer.param_groups[0]["lr"] = decay * _LAYER_RATE
-            self.optimizer.step()
+            for weights, table in self.tables.items():
+                table.apply(torch.arange(len(weights), device=self.device), weights, decay * _LAYER_RATE)
             self.inputs.update(decay * settings.learning_rate)
             losses.append(loss.item())
             check_loss(losses[-1], "SemGCN")

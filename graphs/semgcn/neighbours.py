@@ -40,11 +40,10 @@ class Neighbours:
         self.antonyms: Array = np.stack([opposites.row, opposites.col])[:, opposites.row < opposites.col]
 
     def edges(self, nodes: Array) -> tuple[Array, Array, Array, Array]:
-        """The edges into `nodes`, sorted by type: source, place of the target in `nodes`, type, weight."""
+        """The edges into `nodes`: source, place of the target in `nodes`, type, weight."""
         edges = self._incoming[nodes].tocoo()
         types, sources = np.divmod(edges.col, self.size)
-        order = np.argsort(types.astype(np.int8), kind="stable")
-        return sources[order], edges.row[order], types[order], edges.data[order].astype(np.float32)
+        return sources, edges.row, types, edges.data.astype(np.float32)
 
     def partners(self, nodes: Array, random: np.random.Generator) -> tuple[Array, Array]:
         """For each node, a close word drawn by weight and how sure its edges are; itself and 0 if none."""

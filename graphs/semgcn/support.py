@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from embedtool.compute.arrays import Array, unit_rows
+from embedtool.compute.arrays import Array, pair_cosines, unit_rows
 from embedtool.compute.search import agreement, witnesses_of
 from embedtool.graphs.lexicons.typical import likeness
 from embedtool.graphs.lexicons.wordnet import COUNT
@@ -25,10 +25,7 @@ _TRUSTED = (-3.0, 2.7), (1e-5, 1.5e-4)
 _SOFTNESS = 0.5
 _AGREED = 1.25  # deviations of a word's mean cosine with its relatives, from which on it moves all the way
 _COUNTERPART = 0.5  # of the way is gone by `sister`, whose synonyms would part it from its counterpart
-_GENERAL = (
-    (0.74, 0.82),
-    (0.25, 1.0),
-)  # the `likeness` of a domain's text and of a general one, and their trust
+_GENERAL = (0.74, 0.82), (0.25, 1.0)  # the `likeness` of a domain's and of a general text, and their trust
 _EVERYDAY = 10  # uses in WordNet's tagged text. `increase` has more, and `hypertension` fewer
 _CEILING, _MARGIN = 0.25, 0.02  # a doubted word stays this far below that quantile of the witnesses
 _OWN_SHARE = 0.55  # of the way back is gone by the word that doubts, and the rest by the doubted
@@ -112,8 +109,3 @@ def _bonds(frequent: Array, witnesses: Array, graph: WordGraph) -> tuple[Array, 
     settled = np.setdiff1d(frequent, opposed.nonzero()[0])
     is_kept = np.isin(words, settled) & np.isin(others, settled)
     return words[is_kept], others[is_kept]
-
-
-def pair_cosines(units: Array, words: Array, others: Array) -> Array:
-    cosines: Array = np.einsum("ij,ij->i", units[words], units[others])
-    return cosines

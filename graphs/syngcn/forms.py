@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from embedtool.compute.arrays import Array, unit_rows
+from embedtool.compute.arrays import Array, pair_cosines, unit_rows
 from embedtool.graphs.lexicons.stems import guess_lemmas
 
 _ENDINGS = 1, 3  # longer ones cost analogies of inflection
@@ -19,10 +19,10 @@ def share_forms(words: Sequence[str], units: Array, judges: Array, counts: Array
     than syntax does.
     """
     spelt = {row: word for row, word in enumerate(words) if word.isalpha()}
-    alike = {(a, b) for a, lemmas in guess_lemmas(spelt, spelt, _ENDINGS) for b in lemmas if a != b}
-    pairs = sorted(alike | {pair[::-1] for pair in alike})
-    own, other = np.array(pairs, np.int64).reshape(-1, 2).T
-    kinship = np.interp([judges[a] @ judges[b] for a, b in pairs], _COSINES, (0, 1))
+    alike = [(a, b) for a, lemmas in guess_lemmas(spelt, spelt, _ENDINGS) for b in lemmas if a != b]
+    pairs = np.array(alike, np.int64).reshape(-1, 2)
+    own, other = np.divmod(np.unique(np.concatenate([pairs, pairs[:, ::-1]]) @ [len(words), 1]), len(words))
+    kinship = np.interp(pair_cosines(judges, own, other), _COSINES, (0, 1))
     shares = 2 * weight * kinship * counts[other] / (counts[own] + counts[other])
     mixing = csr_array((shares.astype(np.float32), (own, other)), shape=(len(words), len(words)))
     return unit_rows(units + mixing @ units)

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
@@ -19,6 +20,7 @@ from embedtool.corpus.core import Corpus
 from embedtool.corpus.numbered import rows_in
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.graphs.syngcn.parses import case_rules
+from embedtool.runs.recipe import digest
 from embedtool.settings.fitting import passage_share
 from embedtool.settings.stages import SynGCNSettings
 from embedtool.vectors import Vectors
@@ -29,6 +31,8 @@ _MOST_WEIGHT = 1.4  # of a topic, beside 1 for the vector
 _RARE_COUNT, _RARE_SHARE = 20, 1.25e-6  # at the lower of the two, a word gets half of that for its rarity
 _BURSTS = 0.1, 0.3  # shares of its expected passages that a word lacks, to get none of that and all
 _ALIGNED_WORDS = 30_000
+# While a corpus is open, its last analysis is kept by what it was of, since the control needs the same.
+_analyses: WeakKeyDictionary[Corpus, tuple[str, Array, Array]] = WeakKeyDictionary()
 
 
 class _Table(NamedTuple):
@@ -63,7 +67,27 @@ def with_passages(
 def _topics(
     vectors: Vectors, corpus: Corpus, rules: Tokenizer, counts: Array, settings: SynGCNSettings
 ) -> tuple[Array, Array]:
-    """Unit rows, and how far each word keeps to few passages: only then does its topic say much.
+    """Unit rows, and how far each word keeps to few passages: only then does its topic say much."""
+    key = digest([vectors.words, vectors.dim, repr(rules), counts, settings.seed])
+    if corpus not in _analyses or _analyses[corpus][0] != key:
+        _analyses[corpus] = key, *_analysis(vectors, corpus, rules, counts, settings)
+    found, bursts = (each.copy() for each in _analyses[corpus][1:])
+    units, is_met = centred_units(vectors.matrix), row_norms(found) > 0
+    if is_met.sum() < FEWEST_TO_CENTRE:
+        return np.zeros_like(units), np.zeros(len(units))
+    bursts[~is_met] = np.median(bursts[is_met])
+    met = vectors.by_frequency[is_met[vectors.by_frequency]]
+    found[met], frequent = centred_units(found[met]), met[:_ALIGNED_WORDS]
+    found = found @ orthogonal_procrustes(found[frequent], units[frequent])[0]
+    if not is_met.all():  # a phrase is read as its words, so its topic is predicted
+        found[~is_met] = units[~is_met] @ np.linalg.lstsq(units[frequent], found[frequent])[0]
+    return unit_rows(found), bursts
+
+
+def _analysis(
+    vectors: Vectors, corpus: Corpus, rules: Tokenizer, counts: Array, settings: SynGCNSettings
+) -> tuple[Array, Array]:
+    """The topics on their own axes, and the bursts. Of the vectors it takes only the words and the size.
 
     They come from subspace iteration over a sample of the blocks, and then one pass over all.
     """
@@ -93,18 +117,8 @@ def _topics(
     for _ in range(_ITERATIONS):
         found = rescaled(product(sample, found), 0)
     found = rescaled(product(map(counted, tables(1)), found), 0.25)  # it has squared singular values
-    units, is_met = centred_units(vectors.matrix), row_norms(found) > 0
-    if is_met.sum() < FEWEST_TO_CENTRE:
-        return np.zeros_like(units), np.zeros(len(units))
-    expected = -sum(sizes) * np.expm1(-seen[0] / sum(sizes))
-    bursts = 1 - seen[1] / expected.clip(1e-9)
-    bursts[~is_met] = np.median(bursts[is_met])
-    met = vectors.by_frequency[is_met[vectors.by_frequency]]
-    found[met], frequent = centred_units(found[met]), met[:_ALIGNED_WORDS]
-    found = found @ orthogonal_procrustes(found[frequent], units[frequent])[0]
-    if not is_met.all():  # a phrase is read as its words, so its topic is predicted
-        found[~is_met] = units[~is_met] @ np.linalg.lstsq(units[frequent], found[frequent])[0]
-    return unit_rows(found), bursts
+    expected = -sum(sizes) * np.expm1(-seen[0] / max(sum(sizes), 1))
+    return found, 1 - seen[1] / expected.clip(1e-9)
 
 
 def _associations(block: Block, rows: Array, shares: Array) -> _Table:

@@ -27,6 +27,8 @@ def test_the_layer_equals_a_loop_over_edges(gates, activation):
         expected[i] += weight * gate * (h[j] @ layer.weight[label] + layer.bias[label])
     function = {"none": torch.clone, "relu": torch.relu, "tanh": torch.tanh}[activation]
     torch.testing.assert_close(layer(h, edges, types, weights), function(expected))
+    one_by_one = aggregate(weights[:, None] * layer.messages(h[edges[0]], types), edges[1], 7)
+    torch.testing.assert_close(one_by_one, expected)
 
 
 def test_with_window_edges_the_plain_layer_is_cbows_sum():
@@ -64,9 +66,9 @@ def test_a_gpus_tiles_give_the_same_messages_and_gradients(gates, edges):
     layer = GatedLayer(5, 6, gates=gates).double()
     for parameter in layer.parameters():
         torch.nn.init.normal_(parameter)
-    x, scale = torch.randn(edges, 5).double().requires_grad_(), torch.rand(edges).double()
+    x = torch.randn(edges, 5).double().requires_grad_()
     types = torch.tensor([0, 2, 2, 5])[torch.randint(4, (edges,))].sort().values
-    found = [way(x, types, scale) for way in (layer.messages, layer._in_tiles)]
+    found = [way(x, types) for way in (layer.messages, layer._in_tiles)]
     torch.testing.assert_close(*found)
     used = [x, *list(layer.parameters())[: 4 if gates else 2]]
     torch.testing.assert_close(*(torch.autograd.grad(each.square().sum(), used) for each in found))
