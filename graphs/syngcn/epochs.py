@@ -10,7 +10,6 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.compute.workers import bounded_map, thread_count
 from embedtool.corpus.schedule import Job, Schedule
-from embedtool.corpus.spool import let_go
 from embedtool.graphs.syngcn.batches import Batch, Batcher
 from embedtool.graphs.syngcn.team import Team
 from embedtool.graphs.syngcn.weights import Engine
@@ -58,9 +57,7 @@ class Epochs:
 
     def _part(self, epoch: int, part: int) -> Iterator[Array]:
         """The figures of each batch, or in a team those of each round of batches, summed over the ranks."""
-        parses = self._batcher.parses
-        for column in (parses.ids, parses.heads, parses.labels):  # so that only one part is resident
-            let_go(column)
+        self._batcher.parses.let_go()  # so that only one part is resident
         jobs, ahead = list(self._schedule.jobs(epoch, part)), _AHEAD * thread_count(self._settings.threads)
         prepared = bounded_map(self._pool, self._prepare, jobs, ahead)
 

@@ -9,7 +9,7 @@ from embedtool.compute.resources import MAX_LABELS
 from embedtool.corpus.core import Corpus
 from embedtool.corpus.numbered import Numbered, rows_in
 from embedtool.corpus.phrases.terms import joinable, spellings
-from embedtool.corpus.spool import Spool
+from embedtool.corpus.spool import Spool, let_go
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.corpus.vocabulary import Vocabulary, choose_vocabulary, count_pages
 from embedtool.errors import EmbedtoolError
@@ -32,6 +32,10 @@ class Parses(Numbered):
 
     def _spans(self) -> Array:
         return self.spans
+
+    def let_go(self) -> None:
+        for column in (self.ids, self.heads, self.labels):
+            let_go(column)
 
 
 def case_rules(start: Vectors | None, settings: SynGCNSettings) -> Tokenizer:

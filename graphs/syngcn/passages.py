@@ -68,7 +68,7 @@ def _topics(
     vectors: Vectors, corpus: Corpus, rules: Tokenizer, counts: Array, settings: SynGCNSettings
 ) -> tuple[Array, Array]:
     """Unit rows, and how far each word keeps to few passages: only then does its topic say much."""
-    key = digest([vectors.words, vectors.dim, repr(rules), counts, settings.seed])
+    key = digest([vectors.words, vectors.dim, repr(rules), counts.astype(np.float64), settings.seed])
     if corpus not in _analyses or _analyses[corpus][0] != key:
         _analyses[corpus] = key, *_analysis(vectors, corpus, rules, counts, settings)
     found, bursts = (each.copy() for each in _analyses[corpus][1:])

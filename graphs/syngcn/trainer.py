@@ -86,6 +86,8 @@ def fit_syngcn(
     check_loss(float(weights.inputs.sum(dtype=np.float64)), "SynGCN")
     if not history["trained_words"]:
         log.warning("Nothing was trained: no word was left to predict. For tiny parses give --sample 0.")
+    gates = _mean_gates(batcher, weights) if settings.gates else []
+    parses.let_go()
     vectors = final_vectors(weights, parses.vocabulary, start, settings)
     record = {
         "tokens": parses.vocabulary.tokens,
@@ -93,7 +95,7 @@ def fit_syngcn(
         "ranks": team.size,
         **history,
         "edge_types": batcher.type_names,
-        "gates": _mean_gates(batcher, weights) if settings.gates else [],
+        "gates": gates,
     }
     types = as_json(batcher.type_names)
     vectors.state = {"output": weights.outputs.astype(np.float16), "edge_types": types, **weights.layers}

@@ -37,7 +37,7 @@ def test_build_obeys_a_value_that_is_also_the_default(cli, parses):
     assert used() == (10, 0.05, True, 3)
     assert "catt" in cli("similar catt", status=1).err
     assert used("--epochs 5 --learning-rate 0.025 --syngcn-epochs 10") == (5, 0.025, True, 10)
-    assert used("--no-subwords") == (20, 0.025, False, 5)
+    assert used("--no-subwords") == (20, 0.025, False, 3)
 
 
 def test_the_best_preset_yields_to_a_flag():

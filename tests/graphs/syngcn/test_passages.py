@@ -58,6 +58,13 @@ def test_in_a_large_corpus_only_rare_words_move(corpus, start, monkeypatch):
     assert cosines[start.counts < 15].mean() < 0.8
 
 
+def test_an_analysis_is_shared_only_by_the_same_words_counts_and_seed(corpus, start, monkeypatch):
+    made, analyse = [], passages._analysis
+    monkeypatch.setattr(passages, "_analysis", lambda *given: made.append(1) or analyse(*given))
+    first, again, other = (joined(start, corpus, seed=seed).matrix for seed in (8, 8, 9))
+    assert (len(made), (first == again).all(), (first == other).all()) == (2, True, False)
+
+
 def test_words_that_were_not_trained_stay(corpus, start):
     trained = start.counts * (np.arange(len(start)) % 2)
     is_same = (joined(start, corpus, trained).matrix == start.matrix).all(axis=1)
