@@ -60,7 +60,7 @@ def summary(evaluation: Evaluation) -> Summary:
         has_edges = any(score.graph_share for score in evaluation.results)
         grounds.append(
             (", ".join(counted) if len(counted) < 6 else f"{len(counted)} suites")
-            + ", which test general English" * all(suite in SUITES for suite in counted)
+            + " (general English)" * all(suite in SUITES for suite in counted)
             + ", without the pairs that were in the lexicon" * has_edges
         )
     if gains:
