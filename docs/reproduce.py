@@ -270,20 +270,20 @@ def tasks() -> Rows:
     return _tasks(list(TASKS), vectors | {name: name for name in ("word2vec", "syngcn", "semgcn")})
 
 
+def _rank(folder: Path, word: str, other: str) -> int:
+    vectors = Run(folder).vectors(Run(folder).stages()[-1])
+    return [near for near, _ in vectors.nearest(word, len(vectors))].index(other) + 1
+
+
 def senses() -> Rows:
-    start = built("articles")
-    folders = {"SynGCN": start}
-    for flags in ("--no-gates", ""):
-        command = f"semgcn --hold-out {','.join(BIO)} {flags}".strip()
-        folders[f"SemGCN {flags}"] = stage(command, start)
-    rows = [["", *(Path(suite).stem for suite in BIO), "arm: group", "arm: limb", "hr: hour"]]
-    for name, folder in folders.items():
-        last = name.split()[0].lower()
-        vectors = Run(folder).vectors(last)
-        near = {word: [other for other, _ in vectors.nearest(word, len(vectors))] for word in ("arm", "hr")}
-        pairs = [("arm", "group"), ("arm", "limb"), ("hr", "hour")]
-        ranks = [f"{near[word].index(other) + 1:,}" for word, other in pairs]
-        rows.append([name, *(cell([x]) for x in scores(folder, BIO, last=last)), *ranks])
+    starts, command = [built("articles", seed) for seed in SEEDS], f"semgcn --hold-out {','.join(BIO)}"
+    rows = [["", *(Path(suite).stem for suite in BIO), "arm: group", "hr: hour"]]
+    rows.append(["SynGCN", *_cells([scores(each, BIO, "syngcn") for each in starts], False), "", ""])
+    for flags in (" --no-gates", ""):
+        folders = [stage(command + flags, *each) for each in zip(starts, SEEDS, strict=True)]
+        ranks = ([_rank(each, *pair) for each in folders] for pair in (("arm", "group"), ("hr", "hour")))
+        cells = _cells([scores(each, BIO, "semgcn") for each in folders], False)
+        rows.append([f"SemGCN{flags}", *cells, *(f"{statistics.median(each):,}" for each in ranks)])
     return rows
 
 

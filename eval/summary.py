@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from embedtool.eval.render import by_suite, points
 from embedtool.eval.results import Evaluation, fair
 from embedtool.eval.suites import SUITES
-from embedtool.io.layout import CONTROLS
+from embedtool.io.layout import CONTROLS, STAGES
 
 _FEWEST_ITEMS, _LEAST_SHARE = 20, 0.25  # that a suite must have covered, to count
 
@@ -112,9 +112,22 @@ def _advice(gains: dict[tuple[str, str], _Gain]) -> tuple[str, str]:
     if not any(rivals.values()):
         return names[0], f"Only {names[0]} and its control were scored."
     best = max(names, key=lambda name: min((gain.mean for gain in rivals[name].values()), default=-1))
+    if are_stages := set(names) <= set(
+        STAGES
+    ):  # each refines the one before, so only evidence goes against it
+        unbeaten = [
+            name for name in names if all(-each.mean <= each.margin for each in rivals[name].values())
+        ]
+        best = max(unbeaten or [best], key=STAGES.index)
     other, lead = min(rivals[best].items(), key=lambda rival: rival[1].mean)
     if lead.mean > lead.margin:
         return best, f"Use {best}. It scores highest, {lead} above {other}."
+    if are_stages:
+        side = "above" if lead.mean >= 0 else "below"
+        return (
+            best,
+            f"Use {best}. No stage is surely better: it is {lead} {side} {other}, which may be chance.",
+        )
     return best, f"Use {best} or {other}. The first leads by {lead}, which may be chance."
 
 

@@ -56,6 +56,13 @@ def test_a_small_lead_settles_nothing():
     assert summary(evaluation({"a": 0.41, "b": 0.4, "c": 0.1})).sentences[0].startswith("Use a or b.")
 
 
+def test_only_evidence_speaks_against_a_later_stage():
+    best, (advice, _) = summary(evaluation({"word2vec": 0.41, "syngcn": 0.395, "semgcn": 0.4}))
+    assert best == "semgcn"
+    assert advice.endswith("it is 1.0 ± 2.0 points below word2vec, which may be chance.")
+    assert summary(evaluation({"word2vec": 0.43, "syngcn": 0.42, "semgcn": 0.39})).best == "syngcn"
+
+
 def test_a_lexicons_own_pairs_are_never_the_headline():
     found = evaluation({"syngcn": 0.5, "semgcn": 0.9}, semgcn=0.45)
     assert summary(found).sentences[0].startswith("Use syngcn.")
