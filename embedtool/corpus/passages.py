@@ -49,6 +49,7 @@ def sample_of(corpus: Corpus, most: int, seed: int) -> list[str]:
 def _parts(corpus: Corpus) -> Iterator[tuple[Owner, str]]:
     """The text that each block has of each document, with LF after each sentence or paragraph."""
     owner, letters, offsets = Owner("", None), np.zeros(0, np.uint8), np.zeros(1, np.int32)
+    names = [file.get("id") or Path(file["path"] or "").name for file in corpus.sources]
     for block in corpus.blocks():
         forms = [f"{form} ".encode() * (form != SIGN) for form in block.forms]
         size, added = int(offsets[block.base]), np.frombuffer(b"".join(forms), np.uint8)
@@ -65,9 +66,8 @@ def _parts(corpus: Corpus) -> Iterator[tuple[Owner, str]]:
             if end > start:
                 yield owner, str(text[start:end].data, "utf-8")
             if document:
-                file, start = corpus.sources[document.source], end
-                name = file.get("id") or Path(file["path"] or "").name
-                owner = Owner(document_id(name, document.name), file["path"])
+                id, start = document_id(names[document.source], document.name), end
+                owner = Owner(id, corpus.sources[document.source]["path"])
 
 
 def cut(parts: Iterable[str]) -> Iterator[str]:

@@ -23,7 +23,7 @@ from embedtool.vectors import Vectors
 from embedtool.vectors.texts.weighing import Weighing
 
 _RATE = 0.3
-_STEPS = 0.7  # times the square root of the number of stems in the passages
+_STEPS, _MOST_STEPS = 0.7, 800  # the first is times the square root of the number of stems in the passages
 _LOSSES = 20  # that are recorded
 _TURNED_AT_ONCE = 10_000  # rows
 
@@ -79,7 +79,7 @@ class Trainer:
         neighbours = neighbours_of(self.bags @ (table * self.weights[:, None]))
         stream = batches(self.texts[self.passages], neighbours, self.texts[pairs], self.random)
         with self.learner(table, rates) as learner:
-            steps = self.settings.steps or _STEPS * size**0.5
+            steps = self.settings.steps or min(_STEPS * size**0.5, _MOST_STEPS)
             self.losses = self.run(steps, lambda rate: learner.contrast(*next(stream), rate))
 
     @contextmanager
