@@ -86,7 +86,7 @@ def test_the_readme_the_tutorial_and_the_how_tos(follow, news):
     """News stories with some of Rust's terms stand in for the RFCs, which would have to be downloaded."""
     for library in ("spacy", "faiss", "sentence_transformers"):
         pytest.importorskip(library, reason=f"needs {library}")
-    terms = "The borrow checker knows each lifetime, trait, struct and enum of a crate or package that Cargo builds"
+    terms = "The borrow checker knows each lifetime, trait, struct and enum of a crate or package in Cargo"
     for number, story in enumerate(news.read_text().splitlines()[:40]):
         name = f"{number:04}-story" if number else "0141-lifetime-elision"
         write(f"rfcs/text/{name}.md", f"# Story\n\n{story} {terms} {number}.\n")

@@ -128,8 +128,10 @@ class Checkpoint:
             remove_partials(self._path.parent)
 
     def _fits(self, arrays: Mapping[str, Array]) -> bool:
-        """The kernels pad their rows to the width of the CPU's vectors."""
-        return all(arrays.get(name, own).shape == own.shape for name, own in self._state.arrays().items())
+        """The kernels pad their rows to the width of the CPU's vectors, and a GPU has another engine."""
+        return all(
+            name in arrays and arrays[name].shape == own.shape for name, own in self._state.arrays().items()
+        )
 
     def _read(self, path: Path) -> tuple[dict[str, Any], dict[str, Array]] | None:
         if not path.exists():

@@ -1,17 +1,23 @@
 """From start vectors and their graph to refined vectors."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from embedtool.compute.arrays import Array, centred_units, row_norms, unit_rows
 from embedtool.compute.resources import check_memory
+from embedtool.compute.workers import thread_count
+from embedtool.graphs.semgcn.batches import NEGATIVES, Batcher, Engine
+from embedtool.graphs.semgcn.cpu_engine import CpuEngine
 from embedtool.graphs.semgcn.endings import aligned, likeliest_lemmas
 from embedtool.graphs.semgcn.graph import Sparse, WordGraph
 from embedtool.graphs.semgcn.neighbours import Neighbours
 from embedtool.graphs.semgcn.retrofit import retrofit
 from embedtool.graphs.semgcn.spread import find_readings, spreading
 from embedtool.graphs.semgcn.support import FEWEST_WORDS, Support
+from embedtool.io.progress import check_loss
 from embedtool.runs.checkpoint import Checkpoint
 from embedtool.settings.stages import SemGCNSettings
 from embedtool.vectors import Vectors
@@ -47,30 +53,52 @@ def _train(
     graph: WordGraph, settings: SemGCNSettings, checkpoint: Checkpoint
 ) -> tuple[Array, list[float], dict[str, Array]]:
     """Training changes directions. Each word keeps the length of its start vector."""
-    from embedtool.graphs.semgcn.model import SemGCN
-    from embedtool.neural.devices import torch_scope
-
     start = centred_units(graph.vectors.matrix)
     is_gated = settings.gates and settings.sense_weights and len(start) >= FEWEST_WORDS
     support = Support(start, graph) if is_gated else None
     neighbours = Neighbours(graph, support.gates if support else None, settings)
     rows = neighbours.rows
-    with torch_scope(settings.seed, settings.threads, settings.device):
-        model = SemGCN(start, neighbours, settings)
-        history: dict[str, list[float]] = {"losses": []}
-        epochs = checkpoint.epochs(range(settings.epochs), model.state, history, model.random)
-        for epoch in checkpoint.shown("SemGCN", epochs, settings.epochs, len(rows)):
-            history["losses"].append(model.epoch(epoch))
-            checkpoint.advance(len(rows))
-        refined = model.refined()
+    refined, losses, state = _fit_layer(start, neighbours, settings, checkpoint)
     readings = find_readings(start, rows, graph) if settings.spread else Sparse(graph.shape)
     spread, changes = spreading(rows, readings), refined - start[rows]
     if support:
         changes = support.guard(rows, changes * support.trust[rows, None], spread)
-    state = {f"layer.{name}": value.cpu().numpy() for name, value in model.layer.state_dict().items()}
     state["forms"] = likeliest_lemmas(readings)
     units = aligned(unit_rows(start + spread @ changes), start, graph.vectors.words, state["forms"])
-    return units * row_norms(graph.vectors.matrix)[:, None], history["losses"], state
+    return units * row_norms(graph.vectors.matrix)[:, None], losses, state
+
+
+def _fit_layer(
+    start: Array, graph: Neighbours, settings: SemGCNSettings, checkpoint: Checkpoint
+) -> tuple[Array, list[float], dict[str, Array]]:
+    """The unit outputs of the graph's words, each epoch's mean loss, and the layer's weights."""
+    batcher, history = Batcher(graph, settings), {"losses": list[float]()}
+    # A pair is drawn together only by contrast, for which a tiny graph has too few words of its own.
+    outside = np.delete(np.arange(len(start)), graph.rows)[: max(NEGATIVES - graph.size, 0)]
+    with ExitStack() as scope:
+        engine = _open_engine(scope, start[graph.rows], start[outside], settings)
+        epochs = checkpoint.epochs(range(settings.epochs), engine.state, history, batcher.random)
+        for epoch in checkpoint.shown("SemGCN", epochs, settings.epochs, graph.size):
+            steps = (
+                engine.step(each, 1 - (epoch + done) / settings.epochs) for each, done in batcher.epoch()
+            )
+            history["losses"].append(float(np.mean(list(steps))))
+            check_loss(history["losses"][-1], "SemGCN")
+            checkpoint.advance(graph.size)
+        refined = np.concatenate([engine.outputs(batch) for batch in batcher.all_nodes()])
+    return refined, history["losses"], {f"layer.{name}": each for name, each in engine.layer().items()}
+
+
+def _open_engine(scope: ExitStack, start: Array, bystanders: Array, settings: SemGCNSettings) -> Engine:
+    if settings.device == "cpu":
+        scope.enter_context(threadpool_limits(thread_count(settings.threads), "blas"))
+        scope.enter_context(np.errstate(all="ignore"))  # a loss that is not finite has its own message
+        return CpuEngine(start, bystanders, settings)
+    from embedtool.graphs.semgcn.torch_engine import TorchEngine
+    from embedtool.neural.devices import torch_scope
+
+    scope.enter_context(torch_scope(settings.seed, settings.threads, settings.device))
+    return TorchEngine(start, bystanders, settings)
 
 
 def _mean_cosine(matrix: Array, edges: Sparse) -> float:

@@ -85,6 +85,29 @@ def test_other_forms_of_the_model_learn(start, settings):
     assert losses[-1] < losses[0]
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"loss": "predict"},
+        {"gates": False, "self_loop": False},
+        {"shared_weights": True, "wordnet": "none"},
+    ],
+)
+def test_the_cpus_engine_takes_the_steps_of_torch(start, changes):
+    lexicon = f"synonym={write('own.csv', 'big,buy')}", f"antonym={write('not.csv', 'hot,cold')}"
+    ours, plain = (
+        train_semgcn(start, epochs=2, lexicon=lexicon, device=device, run=run, **changes)
+        for run, device in (("ours", "cpu"), ("plain", "cpu:0"))
+    )
+    losses = [Run(run).record("semgcn")["losses"] for run in ("ours", "plain")]
+    np.testing.assert_allclose(*losses, rtol=1e-4)
+    np.testing.assert_allclose(unit_rows(ours.matrix), unit_rows(plain.matrix), atol=1e-4)
+    assert np.abs(ours.state["layer.bias"]).max() > 1e-3
+    for name in ("weight", "bias", "gate_weight", "gate_bias"):
+        np.testing.assert_allclose(ours.state[f"layer.{name}"], plain.state[f"layer.{name}"], atol=3e-4)
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_training_on_cuda(start):
     assert mean_cosine(train_semgcn(start, SemGCNSettings(device="cuda")), ANTONYMS) < 0.4

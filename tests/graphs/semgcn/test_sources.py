@@ -10,7 +10,7 @@ from embedtool import EmbedtoolError, SemGCNSettings, Vectors, train_semgcn
 from embedtool.compute.arrays import unit_rows
 from embedtool.graphs.lexicons.concepts import Concepts, tabulate
 from embedtool.graphs.lexicons.wordnet import WordNet
-from embedtool.graphs.semgcn import model
+from embedtool.graphs.semgcn import batches
 from embedtool.graphs.semgcn.support import FEWEST_WORDS
 from embedtool.settings.stages import RELATIONS
 
@@ -30,7 +30,7 @@ def _sources(monkeypatch):
     labels = [("a", "car"), ("a", "automobile"), ("b", "hot"), ("c", "cold"), ("d", "x3")]
     small = tabulate(Concepts(labels, broader=[("a", "d")], opposed=[("b", "c")]))
     monkeypatch.setattr(WordNet, "bundled", lambda: small)
-    monkeypatch.setattr(model, "_FEWEST_STEPS", 1)
+    monkeypatch.setattr(batches, "_FEWEST_STEPS", 1)
     write("a.csv", "zork,blick\nzork,still\nblick,x0\n")
     write("a.obo", '[Term]\nid: 1\nname: flu\nsynonym: "grippe" EXACT []\n')
     write("a.tab", "02084071-n\tlemma\tchien\n02084071-n\tlemma\ttoutou\n")
