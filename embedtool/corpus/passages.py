@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from embedtool.corpus.blocks import SIGN, document_id
+from embedtool.compute.arrays import Array
+from embedtool.corpus.blocks import END, document_id
 from embedtool.corpus.chunks import expand, extended
 from embedtool.corpus.core import Corpus
 
@@ -51,14 +52,12 @@ def _parts(corpus: Corpus) -> Iterator[tuple[Owner, str]]:
     owner, letters, offsets = Owner("", None), np.zeros(0, np.uint8), np.zeros(1, np.int32)
     names = [file.get("id") or Path(file["path"] or "").name for file in corpus.sources]
     for block in corpus.blocks():
-        forms = [f"{form} ".encode() * (form != SIGN) for form in block.forms]
-        size, added = int(offsets[block.base]), np.frombuffer(b"".join(forms), np.uint8)
-        offsets = extended(offsets, block.base + 1, size + np.cumsum(list(map(len, forms)), dtype=np.int32))
+        size, (added, lengths) = int(offsets[block.base]), _spelt(block.forms)
+        offsets = extended(offsets, block.base + 1, size + np.cumsum(lengths, dtype=np.int32))
         letters, ids = extended(letters, size, added), block.ids.astype(np.int32)
         text = expand(ids, offsets, letters)
-        ends = np.append(0, np.cumsum(offsets[ids + 1] - offsets[ids]))[
-            np.append(0, np.cumsum(block.lengths))
-        ]
+        sizes = np.diff(offsets[: block.base + len(lengths) + 1]).take(ids)
+        ends = np.append(0, np.cumsum(sizes))[np.append(0, np.cumsum(block.lengths))]
         text[ends[ends > 0] - 1] = ord("\n")
         bounds, start = ends.tolist(), 0
         for document in (*block.documents, None):
@@ -68,6 +67,15 @@ def _parts(corpus: Corpus) -> Iterator[tuple[Owner, str]]:
             if document:
                 id, start = document_id(names[document.source], document.name), end
                 owner = Owner(id, corpus.sources[document.source]["path"])
+
+
+def _spelt(forms: list[str]) -> tuple[Array, Array]:
+    """Their UTF-8 with a space after each, and their lengths. A SIGN, which is empty, gets no space."""
+    letters = np.frombuffer(END.join([*forms, ""]).encode(), np.uint8)
+    ends = np.flatnonzero(letters == ord(END))
+    lengths, letters = np.diff(ends, prepend=-1), letters.copy()
+    letters[ends] = ord(" ")
+    return np.delete(letters, ends[lengths == 1]), lengths * (lengths > 1)
 
 
 def cut(parts: Iterable[str]) -> Iterator[str]:

@@ -113,7 +113,7 @@ class Vectors:
     def terms(self) -> Terms:
         return Terms(self)
 
-    @property
+    @cached_property
     def counts_or_ranks(self) -> Array:
         """Files list the frequent words first, so without counts Zipf's law stands in."""
         is_counted = self.counts is not None and self.counts.any()

@@ -18,6 +18,7 @@ from embedtool.compute.workers import thread_count, threaded_map
 from embedtool.corpus.blocks import DROPPED, Block
 from embedtool.corpus.core import Corpus
 from embedtool.corpus.numbered import rows_in
+from embedtool.corpus.phrases.terms import joinable
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.graphs.syngcn.parses import case_rules
 from embedtool.runs.recipe import digest
@@ -51,7 +52,10 @@ def with_passages(
     if not settings.passage_weight or start.counts is None or len(vectors) < FEWEST_TO_CENTRE:
         return vectors
     counts, rules = np.maximum(vectors.counts_or_ranks, trained).clip(1), case_rules(start, settings)
-    topics, bursts = _topics(vectors, corpus, rules, counts, settings)
+    # The passages have a compound only where it is one token, though `trained` counts its parts too.
+    compounds, as_read = [vectors.index[key] for key in joinable(vectors.words)], counts.copy()
+    as_read[compounds] = vectors.counts_or_ranks[compounds].clip(1)
+    topics, bursts = _topics(vectors, corpus, rules, as_read, settings)
     tokens = int(counts.sum())
     for_rarity = 1 / (1 + (counts / min(_RARE_COUNT, _RARE_SHARE * tokens)) ** 2)
     for_bursts = passage_share(tokens) * np.interp(bursts, _BURSTS, (0, 1))

@@ -15,7 +15,7 @@ from embedtool.io.spelling import folded
 from embedtool.settings.stages import SYNONYM_COSINE
 
 DEFINED = "defined abbreviation"
-_BRACKETS = re.compile(r" \( ?([^()\n,;:]{2,80}?) ?[),;]")
+_BRACKETS = re.compile(r"\((?<= \() ?([^()\n,;:]{2,80}?) ?[),;]")  # a rare first sign is found quickly
 _SHORT = regex.compile(r"""["“`]?(?=\S*\p{Lu}\S*\p{Lu})(\p{L}[\p{L}\d-]{0,8}[\p{L}\d])["”`]?""")
 _PHRASE = regex.compile(r"""(?r)((?:[\p{L}\p{N}'’-]+ ){0,9}[\p{L}\p{N}'’-]+)["”`*]?\Z""")
 _WORD = re.compile(r"[^\W_]+(?:'s\b|'(?=\w))?")
@@ -46,7 +46,8 @@ def find_definitions(texts: Iterable[str], function_words: Container[str]) -> It
     """Each abbreviation as it is written, less a plural's `s`, and its long form."""
     for text in texts:
         for match in _BRACKETS.finditer(text):
-            before, is_inverted = text[max(match.start() - _BEFORE, 0) : match.start()], " " in match[1]
+            end = match.start() - 1
+            before, is_inverted = text[max(end - _BEFORE, 0) : end], " " in match[1]
             short = _SHORT.fullmatch(before[before.rfind(" ") + 1 :] if is_inverted else match[1])
             if not (short and (phrase := _PHRASE.search(match[1] if is_inverted else before))):
                 continue

@@ -70,7 +70,7 @@ def word_rules(words: Words, chosen: list[str], least: float) -> Iterator[Rule]:
 def _is_listed_clipping(words: Words, short: str, long: str) -> bool:
     """`info` is a word too, but unlike `wrap` beside `wrapper` it has hardly any other sense."""
     [lemma, *others] = words.lemmas(short) or [short]
-    is_narrow = not others and len(words.senses[lemma]) <= 2 and lemma not in words.lemmas(long)
+    is_narrow = not others and len(words.senses(lemma)) <= 2 and lemma not in words.lemmas(long)
     return is_narrow and words.share_a_sense(short, long)
 
 
@@ -89,7 +89,7 @@ def _is_short_for(short: str, parts: Sequence[str]) -> bool:
 
 def _mean_the_same(words: Words, first: str, second: str) -> bool:
     """Whether they are nouns that have the same first sense, and hardly any other."""
-    one, other = words.senses.get(first, {}), words.senses.get(second, {})
+    one, other = words.senses(first), words.senses(second)
     shared = (synset for synset in one.keys() & other.keys() if one[synset] == other[synset] == (NOUN, 0))
     are_forms = not set(words.lemmas(first)).isdisjoint(words.lemmas(second))
     return len(one) + len(other) <= 4 and any(shared) and not are_forms

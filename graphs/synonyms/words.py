@@ -1,9 +1,10 @@
 """What is known of a vocabulary's words: how near they are in the corpus, and what a dictionary says."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from embedtool.compute.arrays import Array, centred_units, unit_rows
 from embedtool.corpus.languages import language_of, same_language
@@ -66,17 +67,30 @@ class Words:
         return word in self.function_words or bool(self.lemmas(word))
 
     @cached_property
-    def senses(self) -> dict[str, dict[int, tuple[int, int]]]:
-        """Each common word's synsets, with the part of speech and the rank of each."""
-        found = defaultdict[str, dict[int, tuple[int, int]]](dict)
-        if self.wordnet:
-            for lemma, synset, part, rank in self.wordnet.senses[[LEMMA, SYNSET, PART, RANK]].T.tolist():
-                found[self.wordnet.lemmas[lemma]][synset] = part, rank
-        return found
+    def senses(self) -> Callable[[str], dict[int, tuple[int, int]]]:
+        """A common word's synsets, with the part of speech and the rank of each."""
+        if not (wordnet := self.wordnet):
+            return lambda _: {}
+        table = wordnet.senses[[LEMMA, SYNSET, PART, RANK]].T[
+            np.argsort(wordnet.senses[LEMMA], kind="stable")
+        ]
+        numbers = {lemma: number for number, lemma in enumerate(wordnet.lemmas)}
+        bounds = np.searchsorted(table[:, 0], np.arange(len(wordnet.lemmas) + 1))
+
+        @cache
+        def senses_of(lemma: str) -> dict[int, tuple[int, int]]:
+            rows = (
+                table[bounds[numbers[lemma]] : bounds[numbers[lemma] + 1]].tolist()
+                if lemma in numbers
+                else ()
+            )
+            return {synset: (part, rank) for _, synset, part, rank in rows}
+
+        return senses_of
 
     def share_a_sense(self, first: str, second: str) -> bool:
-        own = {synset for lemma in self.lemmas(first) for synset in self.senses[lemma]}
-        return any(synset in own for lemma in self.lemmas(second) for synset in self.senses[lemma])
+        own = {synset for lemma in self.lemmas(first) for synset in self.senses(lemma)}
+        return any(synset in own for lemma in self.lemmas(second) for synset in self.senses(lemma))
 
     def gist(self, words: Sequence[str]) -> str:
         """The same for a term's inflections, and whether its words are joined or not."""
