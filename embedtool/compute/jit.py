@@ -14,7 +14,8 @@ import numpy as np
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # All of fastmath except the assumption that values are finite, which would hide divergence.
-_OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
+_FASTMATH = {"reassoc", "contract", "arcp", "nsz"}
+_OPTIONS = {"fastmath": _FASTMATH, "error_model": "numpy", "no_cfunc_wrapper": True}
 _stamps = {__name__: hashlib.sha256(Path(__file__).read_bytes()).hexdigest()}
 
 
@@ -23,10 +24,26 @@ def kernel(function: Function) -> Function:
     # numba watches only the kernel's own file, but names its cache after the kernel.
     function.__qualname__ += f"_{_stamp(function.__module__)[:12]}"
     try:
-        return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+        return _compiled(function, nogil=True, cache=True)
     except RuntimeError:  # numba found no folder that it may write to
         _warn_of_no_cache()
-        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+        return _compiled(function, nogil=True)
+
+
+def is_to_compile(function: Any) -> bool:
+    """Whether that kernel has a cache, and is not in it yet."""
+    folder, name = function.stats.cache_path, function.py_func.__qualname__
+    return bool(folder) and not any(Path(folder).glob(f"*.{name}-*.nbi"))
+
+
+def _compiled(function: Function, **options: bool) -> Function:
+    """numba would compile it again for each constant that a kernel passes, such as a counter's first 0."""
+    dispatcher = numba.njit(**options, **_OPTIONS)(function)
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, named: template(
+        tuple(map(numba.types.unliteral, given)), named
+    )
+    return cast(Function, dispatcher)
 
 
 @cache
@@ -38,9 +55,9 @@ def _warn_of_no_cache() -> None:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a helper into each kernel that calls it. It may not allocate arrays."""
+    """Compile a helper into each kernel that calls it. It may not allocate arrays, nor Python call it."""
     _stamp(function.__module__)
-    return cast(Function, numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function))
+    return _compiled(function, forceinline=True, _nrt=False, no_cpython_wrapper=True)
 
 
 def _stamp(name: str) -> str:

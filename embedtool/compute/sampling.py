@@ -59,7 +59,8 @@ class NegativeSource:
 def _alias_table(words: Array, shares: Array) -> Array:
     """Walker's method. A row is (threshold, the word at or above it, the word below it)."""
     table = np.zeros((len(shares), 3), np.uint32)
-    table[:, 1] = table[:, 2] = words
+    for word in range(len(shares)):  # numba takes seconds to compile an assignment to a slice
+        table[word, 1] = table[word, 2] = words[word]
     small = [word for word in range(len(shares)) if shares[word] < 1]
     large = [word for word in range(len(shares)) if shares[word] >= 1]
     while small and large:

@@ -82,9 +82,10 @@ def slot_of(table: Array, value: int, stops_at: int) -> int:
 @kernel
 def _doubled(table: Array) -> Array:
     larger = np.zeros((2 * len(table), 2), np.int64)
-    for old in np.flatnonzero(table[:, 0]):
-        slot = slot_of(larger, table[old, 0], 0)  # two long strings may have one hash
-        larger[slot, 0], larger[slot, 1] = table[old, 0], table[old, 1]
+    for old in range(len(table)):
+        if table[old, 0]:
+            slot = slot_of(larger, table[old, 0], 0)  # two long strings may have one hash
+            larger[slot, 0], larger[slot, 1] = table[old, 0], table[old, 1]
     return larger
 
 

@@ -4,6 +4,7 @@ import atexit
 import dataclasses
 import shutil
 import tempfile
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ from embedtool.io.manifest import Record
 from embedtool.io.progress import log
 from embedtool.pipeline.corpora import imported, parsed
 from embedtool.pipeline.handover import Handover
+from embedtool.pipeline.rehearsal import compiling_ahead
 from embedtool.pipeline.sources import RunLike, check_device, origin
 from embedtool.pipeline.texts.training import with_rules
 from embedtool.pipeline.training import check_replacing, text_of, words_of
@@ -77,7 +79,7 @@ def build(
     text = text_of(
         corpus, settings.word2vec if named else changed(settings.parse, language | given(settings.parse))
     )
-    with drafted(run) as draft:
+    with drafted(run) as draft, ExitStack() as scope:
         assert draft
         inputs = [text.files, named, *settings.parse.treebank, settings.parse.model]
         inputs += [stage_named(name).files(getattr(settings, name)) for name in ALL_STAGES]
@@ -87,6 +89,8 @@ def build(
             check_replacing(draft, text, "documents")
         settings, stages = _planned(draft, text, settings, named, update)
         terms = graph_terms(settings.semgcn, settings.word2vec.lang)
+        if "syngcn" in stages and settings.syngcn.is_fused:
+            scope.enter_context(compiling_ahead(settings.syngcn.threads))
         if update:
             grow(draft, corpus, text, named, settings, terms)
         else:

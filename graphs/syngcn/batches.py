@@ -117,10 +117,16 @@ def _connect(
     window_type: int,
     every_edge: bool,
 ) -> tuple[Array, int, Array, Array, Array]:
-    """One layer needs only the edges into the chosen tokens; more layers need every edge."""
-    order = np.concatenate((np.flatnonzero(chosen), np.flatnonzero(~chosen & (words >= 0))))
-    nodes = np.empty(len(words), np.int32)
-    nodes[order] = np.arange(len(order))
+    """One layer needs only the edges into the chosen tokens; more need all. `window_type` is the last."""
+    nodes, rows = np.empty(len(words), np.int32), np.empty(len(words) + 1, np.int32)
+    predicted = 0
+    for token in range(len(words)):
+        nodes[token], rows[predicted] = predicted, words[token]
+        predicted += chosen[token]
+    size = predicted
+    for token in range(len(words)):
+        nodes[token], rows[size] = nodes[token] if chosen[token] else size, words[token]
+        size += (words[token] >= 0) & (not chosen[token])
     edges = np.empty((3 * len(words) + 1, 3), np.int32)
     count = 0
     for token in range(len(words)):
@@ -136,10 +142,12 @@ def _connect(
             edges[count, 0], edges[count, 1] = nodes[partners[token]], nodes[token]
             edges[count, 2] = window_type
             count += 1
-    ends = np.cumsum(np.bincount(edges[:count, 2], minlength=1))
-    by_type = np.empty((3, count), np.int32)
+    sizes, by_type = np.zeros(window_type + 1, np.int32), np.empty((3, count), np.int32)
+    for edge in range(count):
+        sizes[edges[edge, 2]] += 1
+    ends = np.cumsum(sizes)
     for edge in range(count - 1, -1, -1):
         ends[edges[edge, 2]] -= 1
         for column in range(3):
             by_type[column, ends[edges[edge, 2]]] = edges[edge, column]
-    return words[order], int(np.count_nonzero(chosen)), by_type[0], by_type[1], by_type[2]
+    return rows[:size], predicted, by_type[0], by_type[1], by_type[2]

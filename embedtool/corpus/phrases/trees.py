@@ -27,7 +27,7 @@ def merge_words(heads: Array, is_first: Array) -> tuple[Array, Array]:
     the dependents of all its words. Heads are distances, and 0 for a root.
     """
     nodes = np.cumsum(is_first) - 1
-    tops = np.full(np.count_nonzero(is_first), -1, np.int64)
+    tops = np.full(nodes[-1] + 1 if len(nodes) else 0, -1, np.int64)
     for word in range(len(heads)):
         node = nodes[word]
         leads_out = heads[word] == 0 or nodes[word + heads[word]] != node

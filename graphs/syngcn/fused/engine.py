@@ -10,7 +10,7 @@ from embedtool.compute.simd import LANES, WIDE, aligned_rows
 from embedtool.graphs.syngcn.batches import Batch
 from embedtool.graphs.syngcn.fused import kernels
 from embedtool.graphs.syngcn.fused.softmax import sampled_softmax
-from embedtool.graphs.syngcn.fused.updates import adagrad_rows, adam_types
+from embedtool.graphs.syngcn.fused.updates import adagrad_rows, adam
 from embedtool.graphs.syngcn.weights import ADAGRAD_START, Shared, Weights
 from embedtool.runs.checkpoint import ArrayState, State
 from embedtool.settings.stages import SynGCNSettings
@@ -149,7 +149,8 @@ class FusedEngine:
         else:
             adagrad_rows(self.inputs, self._squares[0], found.input_rows, found.inputs, rate, self.dim)
         layer_rate = decay * self.settings.layer_learning_rate
-        adam_types(self.layer, self._moments, self._steps, found.layer, batch.types, layer_rate)
+        kinds = np.flatnonzero(np.bincount(batch.types))
+        adam(self.layer, self._moments, self._steps, found.layer, kinds, layer_rate)
         return found.loss, found.messages
 
     def weights(self) -> Weights:

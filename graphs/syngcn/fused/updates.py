@@ -19,11 +19,9 @@ def adagrad_rows(matrix: Array, squares: Array, rows: Array, gradient: Array, ra
 
 
 @kernel
-def adam_types(
-    layer: Array, moments: Array, steps: Array, gradient: Array, types: Array, rate: float
-) -> None:
-    """Adam on the parameters of the edge types present."""
-    for kind in np.flatnonzero(np.bincount(types)):
+def adam(layer: Array, moments: Array, steps: Array, gradient: Array, kinds: Array, rate: float) -> None:
+    """On the parameters of those edge types."""
+    for kind in kinds:
         steps[kind] += 1
         size = np.float32(rate * np.sqrt(1 - 0.999 ** steps[kind]) / (1 - 0.9 ** steps[kind]))
         values, g = layer[kind].ravel(), gradient[kind].ravel()
