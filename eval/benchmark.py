@@ -57,7 +57,8 @@ class Lookup:
         self.vectors, self._terms = vectors, Terms(vectors, keep_case)
         self.fold: Callable[[str], str] = plain if keep_case else folded
         self._index: dict[str, int] = {}
-        firsts = map(self._index.setdefault, map(self.fold, vectors.words), count())
+        keys = (word if (key := self.fold(word)) == word else key for word in vectors.words)  # no copies
+        firsts = map(self._index.setdefault, keys, count())
         self.first_variant = np.fromiter(firsts, np.int32, len(vectors))
         self._composed: list[Array] = []
 

@@ -7,7 +7,7 @@ from embedtool.eval.benchmark import Benchmark, Lookup, all_known
 from embedtool.eval.statistics import Outcome, spearman, weighted_mean
 from embedtool.settings.stages import EvalSettings
 
-_RANKED = 30_000  # of the first words
+_RANKED, _BLOCKS = 30_000, 10  # of the first words
 
 
 def _apply_rule(cosines: Array, known: Array, oov: str) -> tuple[Array, Array]:
@@ -36,8 +36,9 @@ def score_neighbours(benchmark: Benchmark, lookup: Lookup, settings: EvalSetting
     """1 / log2(1 + rank) of each pair's first word among the neighbours of its second term."""
     cosines, known = pair_cosines(benchmark, lookup)
     asked = lookup.units(lookup.rows(benchmark.items, 2)[known, 1])
-    others = asked @ unit_rows(lookup.vectors.matrix[:_RANKED]).T
-    ranks = 1 + (others > cosines[known, None] + 1e-5).sum(axis=1)
+    blocks = np.array_split(lookup.vectors.matrix[:_RANKED], _BLOCKS)
+    nearer = [(asked @ unit_rows(block).T > cosines[known, None] + 1e-5).sum(axis=1) for block in blocks]
+    ranks = 1 + np.sum(nearer, axis=0)
     return Outcome(len(ranks), len(known), len(ranks), weighted_mean(1 / np.log2(1 + ranks)), settings.seed)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from embedtool.compute.arrays import as_json
+from embedtool.compute.resources import give_back_memory
 from embedtool.errors import EmbedtoolError
 from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.compare import Graph, compare
@@ -89,6 +90,7 @@ def scored(
     }
     if settings.controls:
         sets = _with_controls(sets, records, folder, settings)
+        give_back_memory()
     lookups = {name: Lookup(found, settings.keep_case) for name, found in sets.items()}
     graphs = {
         name: Graph(lookups[name], found.state["edges"])
@@ -104,12 +106,18 @@ def scored(
             evaluation.comparisons.extend(comparisons)
             advance(1)
     if report is not None:
+        names, shown = list(sets), [name for name in sets if CONTROLS.get(name) not in sets]
+        first, lookups = sets[names[0]], {name: lookups[name] for name in shown}  # a control is only scored
+        del sets, graphs
+        give_back_memory()
         from embedtool.eval.report.page import write_report
         from embedtool.graphs.lexicons.typical import typical_terms
 
-        terms = typical_terms(next(iter(sets.values())), _MAPPED_TERMS)
+        terms = typical_terms(first, _MAPPED_TERMS)
         advice = verdict(evaluation, folder if folder and list(records) == folder.stages() else None)
-        write_report(Path(report), evaluation, advice, benchmarks, lookups, records, report_words, terms)
+        write_report(
+            Path(report), evaluation, advice, benchmarks, names, lookups, records, report_words, terms
+        )
         log.info(f"Wrote the report to {report}.")
     return evaluation
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from embedtool.compute.resources import give_back_memory
 from embedtool.corpus.core import Corpus
 from embedtool.corpus.passages import cut, sample_of
 from embedtool.corpus.prose.tags import without_markup
@@ -47,6 +48,7 @@ def train(corpus: Corpus, start: Vectors | None, settings: TextVectorSettings, j
         tables.append((taught_rows(trainer, passages, settings.pretrained, job.checkpoint), _TEACHER_SHARE))
     table = trainer.joined(tables)
     del tables
+    give_back_memory()
     vectors = trainer.vectors(table)
     record = {"passages": len(passages), "pairs": len(pairs) // 2, "losses": trainer.losses}
     record |= {"revision": encoders.revision(settings)} if settings.pretrained else {}

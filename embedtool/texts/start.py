@@ -28,8 +28,11 @@ def latent_rows(matrix: csr_array, dim: int, random: np.random.Generator) -> Arr
     rank = min(dim, *matrix.shape)
     basis = random.standard_normal((matrix.shape[0], rank), np.float32)
     for _ in range(_ITERATIONS):
-        basis = rescaled(matrix @ (matrix.T @ basis), 0)
-    rows = rescaled(matrix.T @ basis, 0)
+        basis = matrix.T @ basis  # in steps, so that no more than two are held
+        basis = matrix @ basis
+        basis = rescaled(basis, 0)
+    basis = matrix.T @ basis
+    rows = rescaled(basis, 0)
     lengths = row_norms(rows)
     rows /= (lengths**_EVENING + 1e-9)[:, None]
     usual = np.float32(

@@ -67,7 +67,8 @@ class Terms:
 
     @cached_property
     def _loose(self) -> dict[str, str]:
-        return {self._loosely(word): word for word in reversed(self._words)}
+        """Most words are their own loose form, which then takes no second string."""
+        return {word if (key := self._loosely(word)) == word else key: word for word in reversed(self._words)}
 
     def find(self, term: str) -> Found | None:
         """A term with no key is the weighted mean of its pieces. Every piece must have a vector."""

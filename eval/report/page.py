@@ -13,7 +13,6 @@ from embedtool.eval.render import by_suite, tables
 from embedtool.eval.report import charts, findings
 from embedtool.eval.results import Evaluation
 from embedtool.io.files import write_text
-from embedtool.io.layout import CONTROLS
 from embedtool.io.terminal import printable
 from embedtool.version import __version__
 
@@ -25,6 +24,7 @@ def write_report(
     evaluation: Evaluation,
     advice: Sequence[str],
     benchmarks: Sequence[Benchmark],
+    names: list[str],
     lookups: Mapping[str, Lookup],
     records: Mapping[str, Mapping[str, Any]],
     words: Sequence[str],
@@ -32,12 +32,8 @@ def write_report(
 ) -> None:
     """`records` has the manifest's entry of each set of vectors, which is empty for a file.
 
-    The `terms` are mapped, and the first few stand in for missing `words`. A control is only scored.
+    The `terms` are mapped, and the first few stand in for missing `words`. `names` has every set that was scored.
     """
-    names, lookups = (
-        list(lookups),
-        {name: each for name, each in lookups.items() if CONTROLS.get(name) not in lookups},
-    )
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,

@@ -30,8 +30,8 @@ def final_vectors(
     centre = settings.centre and len(rows) >= _CENTRED_COVERAGE * len(vocabulary.words)
     mixed, lengths = _directions(weights.inputs[rows], centre), row_norms(weights.inputs[rows])
     if settings.output_weight and weights.outputs.any():
-        outputs = _aligned_outputs(weights.outputs[rows], weights.inputs[rows], parsed)
-        mixed = unit_rows(mixed + np.float32(settings.output_weight) * outputs)
+        mixed += np.float32(settings.output_weight) * _aligned_outputs(weights, rows, parsed)
+        mixed = unit_rows(mixed)
     matrix, counts = np.empty(weights.inputs.shape, np.float32), vocabulary.counts.copy()
     if start:
         matrix[: vocabulary.started] = start.matrix
@@ -41,6 +41,7 @@ def final_vectors(
         judges = np.concatenate([_directions(matrix[begun], True), mixed[len(begun) :]])
         words = [vocabulary.words[row] for row in rows]
         mixed = share_forms(words, mixed, judges, parsed, settings.form_weight)
+        del judges
     if start and settings.topical:
         shares = _start_shares(parsed[: len(begun)], counts[begun], settings.topical)
         mixed[: len(begun)] += shares[:, None] * (_directions(matrix[begun], centre) - mixed[: len(begun)])
@@ -67,9 +68,11 @@ def _directions(matrix: Array, centre: bool) -> Array:
     return unit_rows(matrix - common_direction(matrix) if centre else matrix)
 
 
-def _aligned_outputs(outputs: Array, inputs: Array, counts: Array) -> Array:
+def _aligned_outputs(weights: Weights, rows: Array, counts: Array) -> Array:
     """The output matrix is a second view of each word, in its own axes. Rotate it onto the inputs."""
-    outputs, frequent = _directions(outputs, True), np.argsort(-counts, kind="stable")[:_ALIGNED_WORDS]
-    rotation = orthogonal_procrustes(outputs[frequent], _directions(inputs, True)[frequent])[0]
+    frequent = np.argsort(-counts, kind="stable")[:_ALIGNED_WORDS]
+    inputs = _directions(weights.inputs[rows], True)[frequent]
+    outputs = _directions(weights.outputs[rows], True)
+    rotation = orthogonal_procrustes(outputs[frequent], inputs)[0]
     aligned: Array = outputs @ rotation * (counts / (counts + _HALF_TRUSTED)).astype(np.float32)[:, None]
     return aligned
