@@ -32,7 +32,7 @@ def write_report(
 ) -> None:
     """`records` has the manifest's entry of each set of vectors, which is empty for a file.
 
-    The `terms` are mapped, and the first few stand in for missing `words`. `names` has every set that was scored.
+    The `terms` are mapped, and the first few stand in for missing `words`. `names` also has the controls.
     """
     environment = jinja2.Environment(
         autoescape=True,
