@@ -23,14 +23,9 @@ lint:
 	$(BIN)/mypy
 
 # Both of pytest's processes need these kernels, and would each compile them.
-kernels: $(addprefix kernels-,syngcn word2vec parse)
-
-KERNELS_syngcn := --parses tests/cases/conllu/spaced_forms.conllu --init random --sample 0
-KERNELS_word2vec := README.md
-KERNELS_parse := README.md
-kernels-%:
+kernels:
 	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
-	PYTHONDONTWRITEBYTECODE= $(BIN)/embedtool $* $(KERNELS_$*) --run "$$work" -q
+	PYTHONDONTWRITEBYTECODE= $(BIN)/embedtool build docs --run "$$work" -q >/dev/null
 
 results: install
 	$(BIN)/python docs/reproduce.py $(DATA) $(TABLES)
