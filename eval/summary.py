@@ -112,9 +112,8 @@ def _advice(gains: dict[tuple[str, str], _Gain]) -> tuple[str, str]:
     if not any(rivals.values()):
         return names[0], f"Only {names[0]} and its control were scored."
     best = max(names, key=lambda name: min((gain.mean for gain in rivals[name].values()), default=-1))
-    if are_stages := set(names) <= set(
-        STAGES
-    ):  # each refines the one before, so only evidence goes against it
+    are_stages = set(names) <= set(STAGES)
+    if are_stages:  # each refines the one before, so only evidence goes against it
         unbeaten = [
             name for name in names if all(-each.mean <= each.margin for each in rivals[name].values())
         ]

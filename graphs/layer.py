@@ -6,7 +6,6 @@ from importlib.util import find_spec
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding_bag
 
 from embedtool.io.progress import log
 
@@ -35,26 +34,33 @@ class GatedLayer(nn.Module):
             nn.init.xavier_uniform_(weight)
             nn.init.xavier_uniform_(gate_weight[None])
 
-    def messages(self, sources: Tensor, edge_type: Tensor) -> Tensor:
+    def messages(self, sources: Tensor, edge_type: Tensor, scale: Tensor | None = None) -> Tensor:
         """What each edge carries, given its source's features. Edges sorted by label are faster."""
         if not bool((edge_type[1:] >= edge_type[:-1]).all()):
             order = edge_type.argsort()
-            return self.messages(sources[order], edge_type[order])[order.argsort()]
+            scale = None if scale is None else scale[order]
+            return self.messages(sources[order], edge_type[order], scale)[order.argsort()]
         if sources.is_cpu:
             sizes = torch.bincount(edge_type, minlength=len(self.weight)).tolist()
-            labels = zip(sources.split(sizes), *self._parts, strict=True)
+            scales = [None] * len(sizes) if scale is None else scale[:, None].split(sizes)
+            labels = zip(sources.split(sizes), scales, *self._parts, strict=True)
             return torch.cat([self._of_label(*label) for label in labels])
-        return self._in_tiles(sources, edge_type)
+        return self._in_tiles(sources, edge_type, scale)
 
     @property
     def _parts(self) -> tuple[Tensor, ...]:
         return self.weight, self.bias, self.gate_weight, self.gate_bias
 
-    def _of_label(self, x: Tensor, weight: Tensor, bias: Tensor, u: Tensor, c: Tensor) -> Tensor:
+    def _of_label(
+        self, x: Tensor, share: Tensor | None, weight: Tensor, bias: Tensor, u: Tensor, c: Tensor
+    ) -> Tensor:
+        if self.gates:
+            gate = torch.sigmoid(x @ u + c)[:, None]
+            share = gate if share is None else gate * share
         message = torch.addmm(bias, x, weight)
-        return torch.sigmoid(x @ u + c)[:, None] * message if self.gates else message
+        return message if share is None else share * message
 
-    def _in_tiles(self, sources: Tensor, edge_type: Tensor) -> Tensor:
+    def _in_tiles(self, sources: Tensor, edge_type: Tensor, scale: Tensor | None) -> Tensor:
         """A GPU would spend its time on starting each label's products, so they become one batch."""
         sizes = torch.bincount(edge_type, minlength=len(self.weight))
         padding = -sizes % _TILE
@@ -66,7 +72,8 @@ class GatedLayer(nn.Module):
         found = torch.baddbmm(bias[:, None], x, weight)
         if self.gates:
             found = found * torch.baddbmm(c[:, None, None], x, u[:, :, None]).sigmoid()
-        return found.flatten(0, 1).index_select(0, slots)
+        found = found.flatten(0, 1).index_select(0, slots)
+        return found if scale is None else scale[:, None] * found
 
     def forward(
         self,
@@ -76,20 +83,11 @@ class GatedLayer(nn.Module):
         edge_weight: Tensor | None = None,
         nodes: int | None = None,
     ) -> Tensor:
-        """For few labels: a node's sources of each label are summed first, and then multiplied once.
-
-        `nodes` is the number of output rows, when the edges' targets are numbered apart from `h`.
-        """
-        labels, nodes = len(self.weight), len(h) if nodes is None else nodes
-        bags, order = (edge_index[1] * labels + edge_type).sort(stable=True)
-        sources, sizes = edge_index[0][order], torch.bincount(bags, minlength=nodes * labels)
-        shares = h.new_ones(len(order)) if edge_weight is None else edge_weight[order]
-        if self.gates:
-            scores = torch.addmm(self.gate_bias, h, self.gate_weight.T).flatten()
-            shares = shares * scores.index_select(0, sources * labels + edge_type[order]).sigmoid()
-        sums = embedding_bag(sources, h, sizes.cumsum(0) - sizes, mode="sum", per_sample_weights=shares)
-        biases = aggregate(shares[:, None], bags, nodes * labels).view(nodes, labels) @ self.bias
-        output: Tensor = self.activation(torch.addmm(biases, sums.view(nodes, -1), self.weight.flatten(0, 1)))
+        """`nodes` is the number of output rows, when the edges' targets are numbered apart from `h`."""
+        messages = self.messages(h.index_select(0, edge_index[0]), edge_type, edge_weight)
+        output: Tensor = self.activation(
+            aggregate(messages, edge_index[1], len(h) if nodes is None else nodes)
+        )
         return output
 
 

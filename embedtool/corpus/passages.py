@@ -56,7 +56,7 @@ def _parts(corpus: Corpus) -> Iterator[tuple[Owner, str]]:
         offsets = extended(offsets, block.base + 1, size + np.cumsum(lengths, dtype=np.int32))
         letters, ids = extended(letters, size, added), block.ids.astype(np.int32)
         text = expand(ids, offsets, letters)
-        sizes = np.diff(offsets[: block.base + len(lengths) + 1]).take(ids)
+        sizes = offsets[ids + 1] - offsets[ids]
         ends = np.append(0, np.cumsum(sizes))[np.append(0, np.cumsum(block.lengths))]
         text[ends[ends > 0] - 1] = ord("\n")
         bounds, start = ends.tolist(), 0

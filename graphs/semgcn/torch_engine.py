@@ -28,6 +28,7 @@ class TorchEngine:
         self._inputs = Table(self._start.clone())
         self._layer = GatedLayer(start.shape[1], len(first), gates=settings.gates).to(self._device)
         self._layer.weight.data.copy_(first)
+        # `Table` has the Adam of the CPU's engine. torch's adds its epsilon elsewhere.
         self._tables = {weights: Table(weights.data) for weights in self._layer.parameters()}
         tables = [self._inputs, *self._tables.values()]
         self.state = TorchState(None, *(tensor for table in tables for tensor in table.tensors()))

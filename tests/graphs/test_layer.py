@@ -66,9 +66,9 @@ def test_a_gpus_tiles_give_the_same_messages_and_gradients(gates, edges):
     layer = GatedLayer(5, 6, gates=gates).double()
     for parameter in layer.parameters():
         torch.nn.init.normal_(parameter)
-    x = torch.randn(edges, 5).double().requires_grad_()
+    x, scale = torch.randn(edges, 5).double().requires_grad_(), torch.rand(edges).double()
     types = torch.tensor([0, 2, 2, 5])[torch.randint(4, (edges,))].sort().values
-    found = [way(x, types) for way in (layer.messages, layer._in_tiles)]
+    found = [way(x, types, scale) for way in (layer.messages, layer._in_tiles)]
     torch.testing.assert_close(*found)
     used = [x, *list(layer.parameters())[: 4 if gates else 2]]
     torch.testing.assert_close(*(torch.autograd.grad(each.square().sum(), used) for each in found))
