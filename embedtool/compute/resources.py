@@ -1,9 +1,11 @@
 """Limits of the machine and on size, checked before the work or the memory is spent."""
 
 import ctypes
+import gc
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from embedtool.errors import EmbedtoolError
@@ -72,6 +74,17 @@ def give_back_memory() -> None:
     """glibc keeps what each thread has freed for that thread, so the next stage would need it all anew."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """Python's search for cycles would take a twentieth of a build, and find next to none."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], 100_000), *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def check_memory(needed: int, what: str, remedy: str = "Use fewer words or dimensions.") -> None:

@@ -56,7 +56,7 @@ def trained(
     **given: object,
 ) -> Vectors:
     if not draft:
-        return stage.train(corpus, start, settings, Job(), **given)[0]
+        return stage.result(corpus, start, settings, Job(), **given)[0]
     draft.train(stage, settings, corpus, start, origin(source, draft), given=given)
     return draft.vectors(stage.name)
 

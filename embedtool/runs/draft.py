@@ -14,7 +14,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from embedtool.compute.resources import give_back_memory
+from embedtool.compute.resources import give_back_memory, seldom_collecting
 from embedtool.corpus.core import Corpus
 from embedtool.corpus.spool import SCRATCH
 from embedtool.io import layout
@@ -50,7 +50,7 @@ def drafted(run: PathLike | None) -> Iterator["Draft | None"]:
         return
     folder = Path(run)
     read_manifest(folder)  # a folder that is not ours gets no lock
-    with locking(folder / layout.RUN_LOCK, "--run"), ExitStack() as scope:
+    with locking(folder / layout.RUN_LOCK, "--run"), seldom_collecting(), ExitStack() as scope:
         scope.callback(SCRATCH.reset, SCRATCH.set(folder))
         with ExitStack() as publishing:
             yield (draft := Draft(folder, publishing))
@@ -148,7 +148,7 @@ class Draft(Run):
 
         def make() -> Record:
             started = time.perf_counter()
-            vectors, record = stage.train(
+            vectors, record = stage.result(
                 corpus, start, settings, Job(checkpoint, growth, stored), **given or {}
             )
             reading = record.get("read_seconds", 0) + record.get("phrase_seconds", 0)

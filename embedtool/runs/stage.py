@@ -1,6 +1,7 @@
 """What a stage is: a function of a corpus, earlier vectors and settings, which knows nothing of the run."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -9,6 +10,7 @@ from embedtool.corpus.core import Corpus
 from embedtool.io.manifest import Record
 from embedtool.runs.checkpoint import Checkpoint
 from embedtool.vectors import Vectors
+from embedtool.vectors.halves import is_rounded, rounded
 
 Result: TypeAlias = tuple[Vectors, Record]  # the vectors, and figures for the manifest
 
@@ -37,3 +39,14 @@ class Stage:
     files: Callable[[Any], list[Path]] = lambda settings: []  # the user's, that its settings name
     version: Callable[[Any], object] = lambda settings: None  # of any input that is no file
     check: Callable[[Any, int], object] = lambda settings, dim: None  # refuses what is sure to fail
+
+    def result(
+        self, corpus: Corpus | None, start: Vectors | None, settings: Any, job: Job, **given: object
+    ) -> Result:
+        """In half precision, unless it goes on from finer vectors, of which some may have to stay."""
+        vectors, record = self.train(corpus, start, settings, job, **given)
+        earlier = job.growth.last if job.growth else start
+        if not vectors.is_for_texts and (not earlier or is_rounded(earlier.matrix)):
+            vectors = copy(vectors)  # without what it has cached
+            vectors.matrix = rounded(vectors.matrix)
+        return vectors, record

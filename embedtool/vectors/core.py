@@ -15,6 +15,7 @@ from embedtool.compute.arrays import Array, as_json, unit_rows
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.errors import EmbedtoolError, UnknownWordError, quoted
 from embedtool.io.files import PathLike
+from embedtool.vectors.halves import is_rounded, rounded
 from embedtool.vectors.queries import Among, Query, neighbours
 from embedtool.vectors.terms import Terms
 
@@ -52,9 +53,11 @@ class Vectors:
 
     def arrays(self) -> dict[str, Array]:
         """All that it holds, as stages and exports store it."""
+        is_short = not self.is_for_texts and is_rounded(self.matrix)
         arrays = {
             "words": as_json(self.words),
-            "vectors": self.matrix.astype(np.float16) if self.is_for_texts else self.matrix,
+            "vectors": self.matrix.astype(np.float16) if is_short or self.is_for_texts else self.matrix,
+            **({"decimals": as_json("shortest")} if is_short else {}),
             **self.spelling_arrays(),
             **self.state,
         }
@@ -71,6 +74,8 @@ class Vectors:
         """Damage raises KeyError, TypeError or ValueError."""
         state, tokenizer, subwords = dict(arrays), None, None
         words, matrix, counts = _words(state.pop("words")), state.pop("vectors"), state.pop("counts", None)
+        if state.pop("decimals", None) is not None:
+            matrix = rounded(matrix)
         if "tokenizer" in state:
             tokenizer = Tokenizer(**json.loads(state.pop("tokenizer").tobytes()))
         if "subwords.table" in state:

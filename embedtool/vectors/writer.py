@@ -2,6 +2,7 @@
 
 import pickle
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 
@@ -17,6 +18,7 @@ from embedtool.io.vector_files import HEADER, count_values
 from embedtool.settings.stages import FORMATS
 from embedtool.vectors.archive import write_npz
 from embedtool.vectors.core import Vectors
+from embedtool.vectors.halves import is_rounded, text_rows
 from embedtool.vectors.reader import projector_words_path
 
 _BY_SUFFIX = {".bin": "word2vec-bin", ".npz": "npz", ".kv": "gensim", ".tsv": "projector"}
@@ -88,7 +90,7 @@ def write_vectors(
             arrays = {
                 name: array
                 for name, array in vectors.arrays().items()
-                if name not in vectors.state.keys() - {"endings"}
+                if name not in {*vectors.state, "decimals"} - {"endings"}
             }
             write_npz(arrays | {"words": np.array(vectors.words), "vectors": matrix}, file)
         elif format == "projector":
@@ -107,10 +109,15 @@ def _number(matrix: Array) -> str:
 def _write_rows(words: list[str], matrix: Array, file: IO[bytes], format: str) -> None:
     if format.startswith("word2vec"):
         file.write(f"{len(words)} {matrix.shape[1]}\n".encode())
-    template = b" ".join([_number(matrix).encode()] * matrix.shape[1])
-    for word, row in zip(words, matrix, strict=True):
-        values = row.astype("<f4").tobytes() if format == "word2vec-bin" else template % tuple(row.tolist())
-        file.write(b"%s %s\n" % (word.encode(), values))
+    rows: Iterable[bytes]
+    if format == "word2vec-bin":
+        rows = (b" " + row.astype("<f4").tobytes() for row in matrix)
+    elif matrix.dtype == np.float16 or is_rounded(matrix):
+        rows = text_rows(matrix)
+    else:
+        template = f" {_number(matrix)}".encode() * matrix.shape[1]
+        rows = (template % tuple(row.tolist()) for row in matrix)
+    file.writelines(b"%s%s\n" % (word.encode(), row) for word, row in zip(words, rows, strict=True))
 
 
 def _writable(vectors: Vectors, format: str, skip: bool) -> Vectors:

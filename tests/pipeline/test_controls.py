@@ -25,7 +25,7 @@ def test_the_control_is_syngcn_that_learns_nothing(cli, parses):
     cli("syngcn --parses toy.conllu --learning-rate 1e-9 --epochs 1 --topical 0.1 --output-weight 2")
     cli("export syngcn-control -o control.npz")
     control, start = Vectors.load("control.npz").matrix, Run().vectors("word2vec").matrix
-    assert np.allclose(control, Run().vectors("syngcn").matrix, atol=1e-4)
+    assert np.allclose(control, Run().vectors("syngcn").matrix, rtol=1e-3, atol=1e-4)
     assert not np.allclose(control, start, atol=0.01)
 
 

@@ -94,6 +94,7 @@ def test_similar_takes_the_same_queries(cli, monkeypatch):
 
 
 def test_large_files_are_mapped_with_all_that_they_hold(cli, text, monkeypatch):
+    monkeypatch.setattr("embedtool.vectors.halves._LARGEST", 0)
     cli("word2vec toy.txt --subwords -C 16 --epochs 1 -o v.npz")
     read = Run().vectors("word2vec")
     monkeypatch.setattr(archive, "MAPPED_FROM", 0)
