@@ -72,6 +72,7 @@ class _Trainer:
         copy_start(start, corpus.vocabulary.words, self.inputs, self.outputs, settings.has_ngrams)
         if self.pieces:  # the n-grams start at zero
             self.inputs /= self.pieces.own_shares[:, None]
+            compose(self.weights, self.pieces, self.first_spare, False)
         self.negatives = NegativeSource(corpus.vocabulary.counts, self.threads)
         spans = cut_spans(corpus.ids)
         most = max(_JOB_OUTPUTS // (_SPAN_TOKENS * (settings.negative + 1)), 1)
@@ -140,7 +141,7 @@ def train_native(
             "subsampling. For a tiny corpus give --sample 0; for a word a line, --lines wrapped."
         )
     if trainer.pieces:
-        compose(trainer.weights, trainer.pieces, trainer.first_spare * trainer.weights.shape[1])
+        compose(trainer.weights, trainer.pieces, trainer.first_spare, True)
     check_loss(float(trainer.weights.sum(dtype=np.float64)), "word2vec")
     size = trainer.size
     weights = without_padding(trainer.weights, 2 * size, settings.dim)

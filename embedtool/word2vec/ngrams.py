@@ -5,6 +5,7 @@ twenty rows for each pair of words. Here the mean is made once, in a ring of spa
 word is needed. It is trained there, and each of its rows gets the whole change when it leaves.
 N-grams that occur in the very same words would get the same changes, so they are one row that counts for all.
 The most frequent take only a sample of their changes, which spares threads from fighting over them.
+A frequent word keeps its mean in a slot of its own, and settles with its rows only now and then.
 """
 
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ _load_long, _load_short, _load_line = map(loader, (_LONG, _SHORT, WIDE))
 
 
 _MOST_UPDATES = 1e-3  # of an n-gram's row, as a share of all the windows
+_FEWEST_SETTLED, _LONGEST_PERIOD = 25, 32  # a word's settlements in an epoch, and its uses between two
 _DRAWS = 64
 _AHEAD = 6  # words
 
@@ -33,6 +35,8 @@ class Pieces(NamedTuple):
     shares: Array  # of each n-gram in its word's input
     own_shares: Array  # of each word's own row
     cuts: Array  # the first row to update, for each of `_DRAWS` words in turn
+    homes: Array  # the first row of each word's own slot, or 0
+    periods: Array  # the mean number of its uses for each settlement
     slots: int  # of the ring, each of two rows: no fewer than the words that are trained at once
 
 
@@ -85,22 +89,40 @@ def _make_swap(weights: Array, pieces: Pieces, swap: _Swap) -> None:
 
 
 @inlined
-def _word_at(words: Array, position: int) -> int:
-    return int(words[position]) if 0 <= position < len(words) else -1
+def _word_at(pieces: Pieces, words: Array, position: int) -> int:
+    """-1 unless it meets its rows there."""
+    if not 0 <= position < len(words):
+        return -1
+    draw = position * 0x9E3779B9 & 0xFFFFFFFF
+    return int(words[position]) if draw * pieces.periods[words[position]] >> 32 == 0 else -1
 
 
 @inlined
 def slide(weights: Array, pieces: Pieces, words: Array, ring: int, first: int, end: int) -> int:
     """Let the words from `first` to `end` enter, each in place of an earlier one. Gives the next to enter."""
+    stride = weights.shape[1]
     for at in range(first, end):
-        old, new, upcoming = (
-            _word_at(words, at - pieces.slots),
-            _word_at(words, at),
-            _word_at(words, at + _AHEAD),
-        )
-        slot = ring + 2 * weights.shape[1] * (at % pieces.slots)
-        _make_swap(weights, pieces, _Swap(old, new, upcoming, slot, pieces.cuts[at % _DRAWS]))
+        old, new = _word_at(pieces, words, at - pieces.slots), _word_at(pieces, words, at)
+        upcoming, cut = _word_at(pieces, words, at + _AHEAD), pieces.cuts[at % _DRAWS]
+        is_at_home = new >= 0 and pieces.homes[new] > 0
+        old, slot = -1 if pieces.homes[old] else old, ring + 2 * stride * (at % pieces.slots)
+        for turn in range(1 + is_at_home):
+            if turn:
+                old, upcoming, slot = new, -1, pieces.homes[new] * stride
+            _make_swap(weights, pieces, _Swap(old, new if turn == is_at_home else -1, upcoming, slot, cut))
     return max(first, end)
+
+
+@kernel
+def input_places(words: Array, stride: int, ring: int, pieces: Pieces | None) -> Array:
+    """Of each word's input: its own row, or with n-grams its slot."""
+    places = np.empty(len(words), np.int64)
+    for at in range(len(words)):
+        if pieces is None:
+            places[at] = words[at] * stride
+        else:
+            places[at] = pieces.homes[words[at]] * stride or ring + 2 * stride * (at % pieces.slots)
+    return places
 
 
 def make_pieces(words: list[str], trained: Array, first_row: int, slots: int) -> tuple[Pieces, int]:
@@ -121,7 +143,13 @@ def make_pieces(words: list[str], trained: Array, first_row: int, slots: int) ->
         table.indices.astype(np.int32),
         1 - shares.sum(axis=1),
     )
-    return Pieces(offsets, places, table.data, own, cuts, slots), min(len(rows), MOST_ROWS)
+    periods, taken = (
+        (trained // _FEWEST_SETTLED).clip(1, _LONGEST_PERIOD).astype(np.int32),
+        min(len(rows), MOST_ROWS),
+    )
+    ends = taken + 2 * np.cumsum(periods > 1)
+    homes = (first_row + ends - 2) * (periods > 1)
+    return Pieces(offsets, places, table.data, own, cuts, homes, periods, slots), int(ends[-1])
 
 
 def _shared_ngrams(words: list[str]) -> csr_array:
@@ -139,10 +167,14 @@ def _shared_ngrams(words: list[str]) -> csr_array:
 
 
 @kernel
-def compose(weights: Array, pieces: Pieces, slot: int) -> None:
-    """Replace each word's own row by its input. `slot` is the start of two spare rows."""
+def compose(weights: Array, pieces: Pieces, spare: int, is_final: bool) -> None:
+    """Let the words with slots settle. If it `is_final`, replace each word's own row by its input.
+
+    `spare` is the first of two free rows.
+    """
     stride = weights.shape[1]
-    for word in range(len(pieces.offsets) - 1):
-        _make_swap(weights, pieces, _Swap(-1, word, -1, slot, 0))
-        for column in range(stride):
-            weights[word, column] = weights[slot // stride, column]
+    for word, home in enumerate(pieces.homes):
+        if home or is_final:
+            _make_swap(weights, pieces, _Swap(word if home else -1, word, -1, (home or spare) * stride, 0))
+        for column in range(stride * is_final):
+            weights[word, column] = weights[home or spare, column]

@@ -12,9 +12,9 @@ from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.simd import LANES, loader, store, total
 from embedtool.settings.stages import Word2VecSettings
-from embedtool.word2vec.ngrams import Pieces, slide
+from embedtool.word2vec.ngrams import Pieces, input_places, slide
 from embedtool.word2vec.step import HALF, HELD, negative_step
-from embedtool.word2vec.windows import SHARERS, SPARE_ROWS, Windows, input_places
+from embedtool.word2vec.windows import SHARERS, SPARE_ROWS, Windows
 
 # These hold at the usual rate. A higher one is noisier, and gets more negatives, more steps and evener paces.
 _USUAL_RATE, _USUAL_EPOCHS = 0.025, 5
@@ -84,7 +84,7 @@ def train_skipgram(
     stride, width, window = weights.shape[1], -(-dim // LANES) * LANES, (len(plan.nearness) - HELD) // 2
     spare, ring = spare_row * stride, (spare_row + SPARE_ROWS) * stride
     beyond = np.full(2 * HELD + window, spare)
-    places = np.append(input_places(words, stride, ring, 0 if pieces is None else pieces.slots), beyond)
+    places = np.append(input_places(words, stride, ring, pieces), beyond)
     outputs, others = np.append((size + words) * stride, beyond), (size + negatives) * stride
     paces = np.append(plan.paces[words], np.zeros(HELD, np.float32))
     most = len(plan.nearness) + plan.drawn + 2

@@ -53,15 +53,6 @@ def window_of(windows: Windows, centre: int) -> tuple[int, int]:
     return max(windows.starts[at], centre - reach), min(windows.ends[at], centre + reach + 1)
 
 
-@kernel
-def input_places(words: Array, stride: int, ring: int, slots: int) -> Array:
-    """Of each word's input: its own row, or with n-grams its slot of the ring."""
-    places = np.empty(len(words), np.int64)
-    for at in range(len(words)):
-        places[at] = ring + 2 * stride * (at % slots) if slots else words[at] * stride
-    return places
-
-
 @inlined
 def drain(lanes: Array) -> float:
     """float32 would lose small terms in a long sum."""

@@ -155,13 +155,14 @@ def test_a_rare_word_is_trained_faster_than_a_frequent_one():
 
 
 @pytest.mark.parametrize("is_cbow", [False, True])
-@pytest.mark.parametrize(("dim", "window"), [(7, 1), (170, 4)])
-def test_subwords_equal_numpy_with_a_row_for_every_ngram(dim, window, is_cbow):
+@pytest.mark.parametrize(("dim", "window", "uses"), [(7, 1, 1), (170, 4, 1), (20, 3, 75)])
+def test_subwords_equal_numpy_with_a_row_for_every_ngram(dim, window, uses, is_cbow):
+    """With many `uses`, every other word has a slot of its own."""
     random, length = np.random.default_rng(dim), 149
     words = [stem + end for stem in ("walk", "talk", "stalk", "é") for end in ("", "s", "ed", "ing")]
     size, windows = len(words), windows_of(np.append(random.integers(len(words), size=length), BREAK), window)
     train, reference, steps = job_of(is_cbow, windows, size, 5, window, random)
-    pieces, rows = make_pieces(words, np.ones(size), 2 * size, 2 * window + 64 if is_cbow else 6)
+    pieces, rows = make_pieces(words, np.resize([1, uses], size), 2 * size, 2 * window + 64 if is_cbow else 6)
     pieces = pieces._replace(cuts=pieces.cuts * 0)
     weights = aligned_rows(2 * size + rows + SPARE_ROWS + 2 * pieces.slots, dim)
     weights[: 2 * size, :dim] = random.normal(size=(2 * size, dim)) * dim**-0.5
@@ -171,27 +172,44 @@ def test_subwords_equal_numpy_with_a_row_for_every_ngram(dim, window, is_cbow):
     for row, word in enumerate(words):
         table[word] += weights[row, :dim] * pieces.own_shares[row] * len(parts[row])
     outputs, inputs = weights[size : 2 * size, :dim].astype(np.float64), np.zeros((length, dim))
-    entered, copies = 0, inputs.copy()
+    inputs = np.pad(inputs, ((0, size), (0, 0)))
+    entered, copies, homed = 0, inputs.copy(), np.flatnonzero(pieces.homes)
+    slots = [length + word if word in homed else place for place, word in enumerate(windows.words)]
+    assert len(homed) == size // 2 * (uses > 1)
+    periods = pieces.periods.tolist()
+
+    def leave(word, slot):
+        for part in parts[word]:
+            table[part] += inputs[slot] - copies[slot]
+
+    def enter(word, slot):
+        inputs[slot] = copies[slot] = np.mean([table[part] for part in parts[word]], 0)
+
+    for word in homed:
+        enter(word, length + word)
     for centres, negatives in [*steps, ([], [])]:
         end = length + pieces.slots
         if len(centres):
             end = (centres[0] // 64 + 1) * 64 + window if is_cbow else centres[0] + 6
         for place in range(entered, end):
-            if 0 <= (old := place - pieces.slots) < length:
-                for part in parts[windows.words[old]]:
-                    table[part] += inputs[old] - copies[old]
-            if place < length:
-                own = parts[windows.words[place]]
-                inputs[place] = copies[place] = np.mean([table[part] for part in own], 0)
+            if 0 <= (old := place - pieces.slots) < length and slots[old] == old:
+                leave(windows.words[old], old)
+            if place < length and place * 0x9E3779B9 % 2**32 * periods[windows.words[place]] < 2**32:
+                leave(windows.words[place], slots[place])
+                enter(windows.words[place], slots[place])
         entered = max(entered, end)
         if len(centres):
-            reference(inputs, outputs, windows, range(length), centres, negatives)
+            reference(inputs, outputs, windows, slots, centres, negatives)
+    for word in homed:
+        leave(word, length + word)
 
+    compose(weights, pieces, 2 * size + rows, False)
     train(weights, size, dim, 2 * size + rows, pieces=pieces)
-    compose(weights, pieces, (2 * size + rows) * weights.shape[1])
+    compose(weights, pieces, 2 * size + rows, False)
+    compose(weights, pieces, 2 * size + rows, True)
     expected = [np.mean([table[part] for part in some], 0) for some in parts]
     np.testing.assert_allclose(weights[: 2 * size, :dim], [*expected, *outputs], atol=5e-5)
-    assert rows < len(table) / 3
+    assert rows - 2 * len(homed) < len(table) / 3
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86-64 processor")
