@@ -149,6 +149,20 @@ def _sums(typing: Any, vectors: Any) -> Any:
     return Floats(WIDE)(vectors), generate
 
 
+def _lanes_above(typing: Any, first: Any, second: Any) -> Any:
+    """A bit for each lane, which is set if the first is the larger."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered(">", *arguments), ir.IntType(first.lanes))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(first, second), generate
+
+
+def _lowest_bit(typing: Any, bits: Any) -> Any:
+    return bits(bits), lambda _, builder, __, arguments: builder.cttz(arguments[0], ir.IntType(1)(1))
+
+
 def _reduction(combine: Callable[..., Any]) -> Any:
     def reduce(typing: Any, vector: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -210,7 +224,7 @@ def _scale_bits(builder: Any, value: Any, shifted: Any) -> Any:
 store = intrinsic(_store)
 prefetch, preload = _prefetcher(for_writing=True), _prefetcher(for_writing=False)
 zeros = intrinsic(_zeros)
-sums = intrinsic(_sums)
+sums, lanes_above, lowest_bit = map(intrinsic, (_sums, _lanes_above, _lowest_bit))
 total = _reduction(lambda builder, a, b: builder.fadd(a, b))
 largest = _reduction(_larger)
 # Both give NaN when their first operand is NaN.

@@ -8,7 +8,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
 
 from embedtool.compute.resources import usable_cores
 from embedtool.errors import EmbedtoolError
@@ -16,6 +18,7 @@ from embedtool.errors import EmbedtoolError
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+STEPS_AT_ONCE = 4  # with more, the gradients of old weights spoil the vectors
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -52,6 +55,14 @@ def threaded_map(work: Callable[[Job], Result], jobs: Iterable[Job], threads: in
     """Results in the order of the jobs. With one thread the jobs also run in that order."""
     with thread_pool(threads) as pool:
         yield from bounded_map(pool, work, jobs, 4 * threads)
+
+
+def racing_steps(
+    step: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], threads: int | None
+) -> Iterator[Result]:
+    """Steps of training that share their weights without locks, each with one thread for its products."""
+    with threadpool_limits(1, "blas"):
+        yield from threaded_map(lambda job: step(*job), jobs, min(thread_count(threads), STEPS_AT_ONCE))
 
 
 def thread_number() -> int:

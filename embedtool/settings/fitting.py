@@ -33,11 +33,11 @@ def with_subword_rate(settings: Word2VecSettings) -> Word2VecSettings:
 
 
 def fitted_syngcn(settings: SynGCNSettings, tokens: int, has_start: bool) -> SynGCNSettings:
-    """From word2vec's start, three passes at these rates score as well as five at the usual ones."""
+    """From word2vec's start, two passes at these rates score nearly as well as five at the usual ones."""
     if not has_start or settings.random_start:
         return settings
     rates = {"learning_rate": 0.25, "layer_learning_rate": 8e-3}
-    return _fitted(settings, epochs=3, sample=_sample(2e-5, tokens), **rates)
+    return _fitted(settings, epochs=2, sample=_sample(2e-5, tokens), **rates)
 
 
 def passage_share(tokens: int) -> float:

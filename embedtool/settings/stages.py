@@ -193,7 +193,7 @@ class SynGCNSettings(VectorFileSettings):
     }
 
     epochs: int = option(
-        10, "passes over the parses (default: 3, or 10 from a random start)", low=1, high=100_000, fitted=True
+        10, "passes over the parses (default: 2, or 10 from a random start)", low=1, high=100_000, fitted=True
     )
     topical: float = option(
         0.35, "share of the start in a frequent word's result, from 0 for none to 1 for it alone", high=1
@@ -320,7 +320,7 @@ class SemGCNSettings(SuiteSettings):
         "attract", "attract and repel, or the paper's prediction of the word", choices=("attract", "predict")
     )
     anchor: float = option(4.0, "how firmly the attract loss holds each word to its start")
-    epochs: int = option(8, "passes over the graph's words", low=1, high=100_000)
+    epochs: int = option(10, "passes over the graph's words", low=1, high=100_000)
     learning_rate: float = option(0.002, "first rate of the word vectors, which falls linearly", low=1e-9)
     gates: bool = option(True, "let each edge count only as far as the corpus supports its sense")
     shared_weights: bool = option(False, "one set of weights for all relations")

@@ -32,7 +32,8 @@ class Batcher:
     def __init__(self, parses: Parses, settings: SynGCNSettings) -> None:
         self.parses, self.settings, counts = parses, settings, parses.vocabulary.counts
         self.keep = keep_thresholds(counts, settings.sample)
-        self.negatives = NegativeSource(counts, thread_count(settings.threads) if settings.is_fused else 1)
+        predicted = counts * (self.keep / 2**32)  # a word that is seldom predicted is too easy a negative
+        self.negatives = NegativeSource(predicted, thread_count(settings.threads) if settings.is_fused else 1)
         self.label_types, self.type_names = _edge_types(parses, settings.shared_weights)
         # A window edge closes a cycle, along which a second layer would carry a word back to itself.
         self.reach = settings.reach if settings.layers == 1 else 0

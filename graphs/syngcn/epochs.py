@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from embedtool.compute.arrays import Array
-from embedtool.compute.workers import bounded_map, thread_count
+from embedtool.compute.workers import STEPS_AT_ONCE, bounded_map, thread_count
 from embedtool.corpus.schedule import Job, Schedule
 from embedtool.graphs.syngcn.batches import Batch, Batcher
 from embedtool.graphs.syngcn.team import Team
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 _BATCH_SPANS = 128
 _FEWEST_BATCHES = 200  # a small corpus gets smaller batches, so that an epoch still has many steps
-_BATCHES_AT_ONCE = 4  # more threads get smaller ones, since gradients of old weights spoil the vectors
 _FEWEST_ROUNDS = 8
 _AHEAD = 4  # batches for each thread
 
@@ -35,7 +34,7 @@ class Epochs:
         tokens = parses.vocabulary.tokens
         spans = int(np.clip(len(parses.spans) // _FEWEST_BATCHES, 1, _BATCH_SPANS))
         threads = thread_count(self._settings.threads) if self._settings.is_fused else 1
-        job_spans = max(spans * _BATCHES_AT_ONCE // max(threads, _BATCHES_AT_ONCE), 1)
+        job_spans = max(spans * STEPS_AT_ONCE // max(threads, STEPS_AT_ONCE), 1)
         own = parses.spans[team.rank :: team.size]
         self._schedule = Schedule(own, tokens, job_spans, self._settings.seed, team.rank)
         batches = len(parses.spans) / team.size / spans / self._schedule.parts

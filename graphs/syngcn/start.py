@@ -26,8 +26,9 @@ def first_weights(vocabulary: Vocabulary, start: Vectors | None, settings: SynGC
     check_memory(32 * size * dim, f"SynGCN on {size:,} words of {dim} dimensions")
     random = np.random.default_rng(settings.seed)
     limit = np.sqrt(6 / (size + dim), dtype=np.float32)  # Xavier
-    inputs = limit * (2 * random.random((size, dim), np.float32) - 1)
-    outputs = np.zeros_like(inputs) if start else limit * (2 * random.random((size, dim), np.float32) - 1)
+    inputs, outputs = np.zeros((2, size, dim), np.float32)
+    for rows in [inputs[vocabulary.started :]] if start else [inputs, outputs]:
+        rows[:] = limit * (2 * random.random(rows.shape, np.float32) - 1)
     if start:
         inputs[: vocabulary.started] = start.matrix * np.float32(training_scale(start))
         outputs[: vocabulary.started] = start.state.get("output", 0)

@@ -34,10 +34,10 @@ def test_build_obeys_a_value_that_is_also_the_default(cli, parses):
         word2vec, syngcn = (Run().record(stage)["settings"] for stage in ("word2vec", "syngcn"))
         return word2vec["epochs"], word2vec["learning_rate"], word2vec["ngrams"], syngcn["epochs"]
 
-    assert used() == (10, 0.05, True, 3)
+    assert used() == (10, 0.05, True, 2)
     assert "catt" in cli("similar catt", status=1).err
     assert used("--epochs 5 --learning-rate 0.025 --syngcn-epochs 10") == (5, 0.025, True, 10)
-    assert used("--no-subwords") == (20, 0.025, False, 3)
+    assert used("--no-subwords") == (20, 0.025, False, 2)
 
 
 def test_the_best_preset_yields_to_a_flag():

@@ -9,11 +9,14 @@ from embedtool.compute.arrays import Array
 from embedtool.compute.simd import LANES, WIDE, aligned_rows
 from embedtool.graphs.syngcn.batches import Batch
 from embedtool.graphs.syngcn.fused import kernels
-from embedtool.graphs.syngcn.fused.softmax import sampled_softmax
+from embedtool.graphs.syngcn.fused.softmax import DRAWS, SCORED, Scratch, sampled_softmax
 from embedtool.graphs.syngcn.fused.updates import adagrad_rows, adam
 from embedtool.graphs.syngcn.weights import ADAGRAD_START, Shared, Weights
 from embedtool.runs.checkpoint import ArrayState, State
 from embedtool.settings.stages import SynGCNSettings
+
+_FLOOR = 1 / 16  # of a negative's probability
+_LAYER_EVERY = 3  # batches. A label's weights get far more examples than they need
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,9 @@ class _Workspace(threading.local):
         # Rows of an odd number of cache lines spread a column over all of the cache's sets.
         columns = (-(-settings.negative // WIDE) | 1) * WIDE
         negatives = _aligned(2, settings.negative, width)
-        self.softmax = (_rows(settings.negative_group, columns), *negatives, _rows(width, columns))
+        draws = np.random.default_rng(settings.seed).random(DRAWS + columns, np.float32)
+        scores, pulled = _rows(SCORED, columns), _rows(1, width)
+        self.softmax = Scratch(scores, negatives[0], negatives[1], _rows(width, columns), pulled, draws)
         self._buffers: dict[str, Array] = {}
 
     def rows(self, name: str, count: int) -> Array:
@@ -84,7 +89,7 @@ class FusedEngine:
             view[...] = start.layers.get(name, view)
         self._squares = np.full((2, words), ADAGRAD_START, np.float32)
         self._moments, self._steps = np.zeros((2, *self.layer.shape), np.float32), np.zeros(types, np.int64)
-        self._workspace = _Workspace(words, self.layer, settings)
+        self._workspace, self._batches = _Workspace(words, self.layer, settings), np.zeros(1, np.int64)
         self.state: State = ArrayState(
             inputs=self.inputs,
             outputs=self.outputs,
@@ -92,6 +97,7 @@ class FusedEngine:
             squares=self._squares,
             moments=self._moments,
             steps=self._steps,
+            batches=self._batches,
         )
 
     def shared(self) -> list[Shared]:
@@ -104,7 +110,7 @@ class FusedEngine:
     def prepare(self, batch: Batch) -> Batch:
         return batch
 
-    def gradients(self, batch: Batch) -> Gradients:
+    def gradients(self, batch: Batch, of_layer: bool = True) -> Gradients:
         space, activation = self._workspace, self.settings.activation
         hidden = space.rows("hidden", batch.predicted)
         sent = kernels.share_messages(batch, space.slot_of)
@@ -120,7 +126,7 @@ class FusedEngine:
         output_words = np.concatenate([batch.words[: batch.predicted], batch.negatives.ravel()])
         output_rows, slots = kernels.number_rows(output_words, space.slot_of)
         outputs = space.rows("outputs", len(output_rows))
-        loss = sampled_softmax(self.outputs, self.dim, batch, slots, hidden, outputs, space.softmax)
+        loss = sampled_softmax(self.outputs, self.dim, batch, slots, hidden, outputs, _FLOOR, space.softmax)
         if slope is not None:
             hidden *= slope
 
@@ -136,21 +142,27 @@ class FusedEngine:
             slots,
             inputs,
             layer,
+            of_layer,
             space.tiles,
             space.transposed,
         )
         return Gradients(loss, len(sent.words), input_rows, inputs, output_rows, outputs, layer)
 
     def step(self, batch: Batch, decay: float, freeze_inputs: bool) -> tuple[float, int]:
-        found, rate = self.gradients(batch), decay * self.settings.learning_rate
+        of_layer = bool(self._batches[0] % _LAYER_EVERY == 0)
+        self._batches += 1
+        found, rate = self.gradients(batch, of_layer), decay * self.settings.learning_rate
         adagrad_rows(self.outputs, self._squares[1], found.output_rows, found.outputs, rate, self.dim)
         if freeze_inputs:
             found.inputs[:] = 0
         else:
             adagrad_rows(self.inputs, self._squares[0], found.input_rows, found.inputs, rate, self.dim)
-        layer_rate = decay * self.settings.layer_learning_rate
-        kinds = np.flatnonzero(np.bincount(batch.types))
-        adam(self.layer, self._moments, self._steps, found.layer, kinds, layer_rate)
+        if of_layer:
+            kinds, layer_rate = (
+                np.flatnonzero(np.bincount(batch.types)),
+                decay * self.settings.layer_learning_rate,
+            )
+            adam(self.layer, self._moments, self._steps, found.layer, kinds, layer_rate)
         return found.loss, found.messages
 
     def weights(self) -> Weights:

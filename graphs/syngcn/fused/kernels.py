@@ -110,10 +110,11 @@ def backward(
     slots: Array,
     input_gradient: Array,
     layer_gradient: Array,
+    of_layer: bool,
     tiles: Array,
     transposed: Array,
 ) -> None:
-    """Add to `input_gradient`, at each message's slot, and set `layer_gradient` for the types present."""
+    """Add to `input_gradient`, at each message's slot, and if `of_layer` set that of the types present."""
     width, words, targets = inputs.shape[1], sent.words, sent.targets
     start = 0
     while start < len(words):
@@ -133,7 +134,8 @@ def backward(
             for row in range(width, width + EXTRA_ROWS):
                 clear(gradient, row)
         multiply(incoming[:, :dim], transposed, pulled, dim, False)
-        multiply(x[:, :dim].T, incoming, gradient, dim, is_begun)
+        if of_layer:
+            multiply(x[:, :dim].T, incoming, gradient, dim, is_begun)
         for message in range(start, end):
             row = message - start
             fetch(input_gradient, slots[min(message + AHEAD, len(words) - 1)])
@@ -141,9 +143,10 @@ def backward(
             gate_error = (1 - gates[message]) * (
                 dot(pulled, row, x, row) + dot(incoming, row, weights, width)
             )
-            add(gradient, width, 1, incoming, row)
-            add(gradient, width + 1, gate_error, x, row)
-            gradient[width + 2, 0] += gate_error
+            if of_layer:
+                add(gradient, width, 1, incoming, row)
+                add(gradient, width + 1, gate_error, x, row)
+                gradient[width + 2, 0] += gate_error
             add(pulled, row, gate_error, weights, width + 1)
             add(input_gradient, slots[message], 1, pulled, row)
         start = end

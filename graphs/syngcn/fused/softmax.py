@@ -1,20 +1,48 @@
-"""The fused engine's sampled softmax, with its gradients."""
+"""The fused engine's sampled softmax, with its gradients.
+
+Every negative is scored, but most of a word's negatives then have next to no probability. So one below a
+floor takes part in the gradient only by chance, and then counts as if it were at the floor.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
-from embedtool.compute.simd import LANES, exp_nonpositive, largest, load, maximum, store, total, zeros
+from embedtool.compute.simd import (
+    LANES,
+    exp_nonpositive,
+    lanes_above,
+    largest,
+    load,
+    lowest_bit,
+    maximum,
+    store,
+    total,
+    zeros,
+)
 from embedtool.graphs.syngcn.batches import Batch
 from embedtool.graphs.syngcn.fused.products import multiply, transpose
-from embedtool.graphs.syngcn.fused.rows import AHEAD, add, assign, dot, fetch
+from embedtool.graphs.syngcn.fused.rows import AHEAD, add, assign, clear, dot, fetch
 
+SCORED = 24  # words at a time
+DRAWS = 4093  # the places in `Scratch.draws` at which a word's may start
 _IMPOSSIBLE = -1e30
 
 
+class Scratch(NamedTuple):
+    scores: Array
+    negative_rows: Array
+    negative_gradient: Array
+    negative_columns: Array
+    pulled: Array  # one row
+    draws: Array  # from 0 to 1
+
+
 @inlined
-def _softmax_row(scores: Array, row: int, count: int, true_score: float) -> tuple[float, float]:
-    """Turn the negatives' scores into probabilities. Returns the loss and the true word's probability."""
+def _powers(scores: Array, row: int, count: int, true_score: float) -> tuple[float, float, float]:
+    """Make the scores unnormalised probabilities. Returns the loss, their sum, and the true word's."""
     first = row * scores.shape[1]
     last = first + count
     highest = zeros() + true_score
@@ -27,8 +55,22 @@ def _softmax_row(scores: Array, row: int, count: int, true_score: float) -> tupl
         powers += power
     true_power = np.exp(max(true_score - top, np.float32(-30)))
     normaliser = total(powers) + true_power
-    assign(scores, row, 1 / normaliser, scores, row)
-    return np.log(normaliser) + top - true_score, true_power / normaliser
+    return np.log(normaliser) + top - true_score, normaliser, true_power
+
+
+@inlined
+def _pick(scratch: Scratch, row: int, count: int, floor: Any, draw: Any, picked: Array) -> int:
+    """Returns how many negatives it has put in `picked`."""
+    size, scores = 0, scratch.scores
+    for first in range(0, count, 64):
+        bits = 0
+        for k in range(first, min(first + 64, count), LANES):
+            bar = load(scratch.draws, draw + k) * floor
+            bits |= lanes_above(load(scores, row * scores.shape[1] + k), bar) << (k - first)
+        while bits:
+            picked[size] = first + lowest_bit(bits)
+            size, bits = size + (picked[size] < count), bits & (bits - 1)
+    return size
 
 
 @kernel
@@ -39,39 +81,48 @@ def sampled_softmax(
     slots: Array,
     hidden: Array,
     output_gradient: Array,
-    scratch: tuple[Array, ...],
+    floor: float,
+    scratch: Scratch,
 ) -> float:
     """Return the summed loss, replace `hidden` by its gradient, and add to `output_gradient`.
 
     `slots` gives the gradient's row for each predicted word and then for each negative.
     """
-    scores, negative_rows, negative_gradient, negative_columns = scratch
+    scores, negative_rows, negative_gradient, negative_columns, pulled, _ = scratch
     count, loss = batch.negatives.shape[1], 0.0
-    true_errors = np.empty(batch.group, np.float32)
+    picked = np.empty(count + 1, np.int64)
     for group in range(len(batch.negatives)):
         start, end = group * batch.group, min((group + 1) * batch.group, batch.predicted)
-        negatives, h = batch.negatives[group], hidden[start:end]
+        negatives = batch.negatives[group]
         for k in range(count):
             fetch(outputs, negatives[min(k + AHEAD, count - 1)])
             assign(negative_rows, k, 1, outputs, negatives[k])
+            clear(negative_gradient, k)
         transpose(negative_rows[:count, :dim], negative_columns)
-        multiply(h[:, :dim], negative_columns, scores, count, False)
-        for row in range(len(h)):
-            word, ahead = batch.words[start + row], min(start + row + AHEAD, batch.predicted - 1)
+        for node in range(start, end):
+            row, word, ahead = (node - start) % SCORED, batch.words[node], min(node + 2, batch.predicted - 1)
+            if row == 0:
+                multiply(hidden[node : min(node + SCORED, end), :dim], negative_columns, scores, count, False)
             fetch(outputs, batch.words[ahead])
             fetch(output_gradient, slots[ahead])
             for k in range(count):
                 scores[row, k] = _IMPOSSIBLE if negatives[k] == word else scores[row, k]
             for k in range(count, count + -count % LANES):
                 scores[row, k] = _IMPOSSIBLE
-            more, probability = _softmax_row(scores, row, count, dot(h, row, outputs, word))
-            loss += more
-            true_errors[row] = probability - 1
-            add(output_gradient, slots[start + row], true_errors[row], h, row)
-        multiply(scores[: len(h), :count].T, h, negative_gradient, dim, False)
+            more, normaliser, true_power = _powers(scores, row, count, dot(hidden, node, outputs, word))
+            loss, least, true_error = loss + more, np.float32(floor) * normaliser, true_power / normaliser - 1
+            add(output_gradient, slots[node], true_error, hidden, node)
+            assign(pulled, 0, true_error, outputs, word)
+            draw = (np.int64(negatives[node % count]) * 131 + node * 257) % DRAWS
+            size, mass = _pick(scratch, row, count, least, draw, picked), np.float32(0)
+            for k in picked[:size]:
+                mass += max(scores[row, k], least)
+            for k in picked[:size]:
+                error = max(scores[row, k], least) * (-true_error / mass)
+                add(negative_gradient, k, error, hidden, node)
+                add(pulled, 0, error, negative_rows, k)
+            assign(hidden, node, 1, pulled, 0)
         for k in range(count):
+            fetch(output_gradient, slots[batch.predicted + group * count + min(k + AHEAD, count - 1)])
             add(output_gradient, slots[batch.predicted + group * count + k], 1, negative_gradient, k)
-        for row in range(len(h)):
-            assign(h, row, true_errors[row], outputs, batch.words[start + row])
-        multiply(scores[: len(h), :count], negative_rows, h, dim, True)
     return loss

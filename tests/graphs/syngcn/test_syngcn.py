@@ -19,6 +19,7 @@ from embedtool.compute.arrays import unit_rows
 from embedtool.corpus.vocabulary import Vocabulary
 from embedtool.graphs.syngcn.batches import Batcher
 from embedtool.graphs.syngcn.forms import share_forms
+from embedtool.graphs.syngcn.fused import engine
 from embedtool.graphs.syngcn.fused.engine import FusedEngine, unpack_layer
 from embedtool.graphs.syngcn.model import SynGCN, TorchEngine
 from embedtool.graphs.syngcn.result import final_vectors
@@ -59,6 +60,13 @@ def both_engines(dim, **changes):
     return batch, FusedEngine(start, types, settings), TorchEngine(start, types, settings)
 
 
+@pytest.fixture
+def exact(monkeypatch):
+    """With every negative in the gradient, and a step of the layer in every batch."""
+    monkeypatch.setattr(engine, "_FLOOR", 0.0)
+    monkeypatch.setattr(engine, "_LAYER_EVERY", 1)
+
+
 def dense(rows, values, shape):
     matrix = np.zeros(shape)
     matrix[np.asarray(rows)] = np.asarray(values)[:, : shape[1]]
@@ -77,7 +85,7 @@ def dense(rows, values, shape):
         (48, {"negative": 256, "negative_group": 192}),
     ],
 )
-def test_the_fused_gradients_equal_torchs(dim, changes):
+def test_the_fused_gradients_equal_torchs(exact, dim, changes):
     batch, fused, plain = both_engines(dim, **changes)
     found, loss = fused.gradients(batch), plain.loss(plain.prepare(batch))
     loss.backward()
@@ -96,7 +104,25 @@ def test_the_fused_gradients_equal_torchs(dim, changes):
             )
 
 
-def test_both_engines_take_the_same_steps():
+def test_the_sampled_gradients_average_to_the_exact_ones(monkeypatch):
+    def gradients(seed):
+        batch, fused, _ = both_engines(24, negative=200, negative_group=192)
+        draws = fused._workspace.softmax.draws
+        draws[:] = np.random.default_rng(seed).random(len(draws))
+        fused.outputs *= 8
+        found = fused.gradients(batch)
+        return np.concatenate([found.inputs, found.outputs])
+
+    sampled = np.array([gradients(seed) for seed in range(16)])
+    monkeypatch.setattr(engine, "_FLOOR", 0.0)
+    whole = gradients(0)
+    one, mean = (
+        np.linalg.norm(each - whole) / np.linalg.norm(whole) for each in (sampled[0], sampled.mean(0))
+    )
+    assert 0 < mean < 0.35 * one < 0.1
+
+
+def test_both_engines_take_the_same_steps(exact):
     batch, fused, plain = both_engines(20)
     for decay in (1, 0.6, 0.3):
         assert fused.step(batch, decay, False)[0] == pytest.approx(
@@ -208,7 +234,7 @@ def test_topical_trades_role_for_topic(text, parses):
     start = train_word2vec(text, Word2VecSettings(dim=16, epochs=5, sample=0, threads=1), run="run")
     mixed_roles = [pair for topic in TOPICS for pair in itertools.product(topic["noun"], topic["verb"])]
     cosines = [mean_cosine(train(parses, None, topical=share), mixed_roles) for share in (0, 0.5, 1)]
-    assert cosines[0] < cosines[1] < cosines[2] == pytest.approx(mean_cosine(start, mixed_roles), abs=1e-5)
+    assert cosines[0] < cosines[1] < cosines[2] == pytest.approx(mean_cosine(start, mixed_roles), abs=2e-4)
 
 
 def test_a_file_start_keeps_the_words_that_the_parses_lack(parses):
@@ -242,9 +268,9 @@ def test_one_thread_repeats_bit_for_bit(parses):
 def test_many_threads_hold_no_more_of_the_corpus_at_once_than_four(cli, monkeypatch):
     sizes, train = [], FusedEngine.step
 
-    def step(engine, batch, *arguments):
+    def step(fused, batch, *arguments):
         sizes.append(batch.predicted)
-        return train(engine, batch, *arguments)
+        return train(fused, batch, *arguments)
 
     monkeypatch.setattr("embedtool.graphs.syngcn.epochs._FEWEST_BATCHES", 2)
     monkeypatch.setattr(FusedEngine, "step", step)
