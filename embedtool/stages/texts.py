@@ -17,7 +17,7 @@ from embedtool.runs.stage import Job, Result, Stage
 from embedtool.settings.fitting import word_share
 from embedtool.settings.stages import TextVectorSettings
 from embedtool.stages import encoders
-from embedtool.texts.held_out import cut_spans, score_spans
+from embedtool.texts.held_out import cut_spans, score_spans, tested_passages
 from embedtool.texts.teacher import taught_rows
 from embedtool.texts.trainer import Trainer
 from embedtool.vectors import Vectors
@@ -40,7 +40,11 @@ def train(corpus: Corpus, start: Vectors | None, settings: TextVectorSettings, j
     )
     trainer = Trainer(passages, [*pairs, *spans.values()], rules, settings)
     log.info(f"texts has {len(passages):,} passages and {len(trainer.vocabulary.stems):,} stems to train.")
-    tables = [(trainer.fit(len(passages) + np.arange(len(pairs)).reshape(-1, 2)), 1.0)]
+    record: dict[str, object] = {"passages": len(passages), "pairs": len(pairs) // 2}
+    numbers, tested = len(passages) + np.arange(len(pairs)).reshape(-1, 2), tested_passages(spans, passages)
+    passages = passages if settings.pretrained else []
+    give_back_memory()
+    tables = [(trainer.fit(numbers), 1.0)]
     if start and settings.word_weight:
         tokens = None if start.counts is None else int(start.counts.sum())
         tables.append((trainer.word_rows(start), settings.word_weight * word_share(tokens)))
@@ -50,10 +54,12 @@ def train(corpus: Corpus, start: Vectors | None, settings: TextVectorSettings, j
     del tables
     give_back_memory()
     vectors = trainer.vectors(table)
-    record = {"passages": len(passages), "pairs": len(pairs) // 2, "losses": trainer.losses}
+    record["losses"] = trainer.losses
     record |= {"revision": encoders.revision(settings)} if settings.pretrained else {}
     del table, trainer
-    return vectors, record | ({"held_out": score_spans(spans, passages, vectors)} if spans else {})
+    return vectors, record | (
+        {"held_out": score_spans(list(spans.values()), tested, vectors)} if spans else {}
+    )
 
 
 def _grow(last: Vectors, earlier: Corpus, added: Corpus, settings: TextVectorSettings) -> Result:

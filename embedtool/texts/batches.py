@@ -10,6 +10,7 @@ from embedtool.compute.search import nearest_rows
 BATCH = 512
 _SHORTEST_SPAN, _LONGEST_SPAN = 2, 12  # stems, as in a typed query
 _NEIGHBOURS, _AMONG = 5, 16_000  # a passage's nearest, among so many that stand together
+_COMPARED = 20_000**2  # pairs, beyond which the groups are smaller
 _NEIGHBOUR_SHARE, _SHORT = 0.3, 5  # of the answers: this share, plus that many stems over the passage's
 
 
@@ -29,7 +30,9 @@ def spans_of(texts: Array, random: np.random.Generator) -> Array:
 
 def neighbours_of(vectors: Array) -> Array:
     """Each row's nearest others."""
-    groups = np.array_split(np.arange(len(vectors)), len(vectors) // _AMONG + 1)
+    groups = np.array_split(
+        np.arange(len(vectors)), len(vectors) // min(_AMONG, _COMPARED // len(vectors)) + 1
+    )
     count = min(_NEIGHBOURS, len(vectors) // 4) + 1
     found = [group[nearest_rows(vectors[group], unit_rows(vectors[group]), count)[0]] for group in groups]
     return np.concatenate(found)[:, min(count - 1, 1) :]

@@ -26,14 +26,19 @@ def cut_spans(passages: list[str], seed: int) -> dict[int, str]:
     return spans
 
 
-def score_spans(spans: dict[int, str], passages: list[str], vectors: Vectors) -> dict[str, Any]:
+def tested_passages(spans: dict[int, str], passages: list[str]) -> list[str]:
+    """Those of the spans, in their order, and then others."""
+    among = dict.fromkeys([*spans, *range(0, len(passages), len(passages) // _AMONG + 1)])
+    return [passages[number] for number in among]
+
+
+def score_spans(spans: list[str], among: list[str], vectors: Vectors) -> dict[str, Any]:
     """Each method's mean reciprocal rank, and half the width of the 95% interval of its lead over BM25."""
-    among = list(dict.fromkeys([*spans, *range(0, len(passages), len(passages) // _AMONG + 1)]))
-    index = Index.of(((Owner(str(number), None), passages[number]) for number in among), vectors)
+    index = Index.of(((Owner(str(number), None), text) for number, text in enumerate(among)), vectors)
     ranks = np.array(
         [
             [np.count_nonzero((each := method(scores)) >= each[own]) for method in METHODS.values()]
-            for own, scores in enumerate(index.scores(list(spans.values())))
+            for own, scores in enumerate(index.scores(spans))
         ]
     )
     found = dict(zip(METHODS, ((ranks <= _DEPTH) / ranks).T, strict=True))

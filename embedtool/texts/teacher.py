@@ -1,6 +1,7 @@
 """Rows that are fitted to an encoder's vectors of the user's own passages."""
 
 from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 
@@ -30,12 +31,9 @@ def fitted_rows(trainer: Trainer, stems: Array, drawn: Array, encoded: Array) ->
     alone, targets = (unit_rows(part - part.mean(axis=0)) for part in np.split(encoded, [len(stems)]))
     table, size = np.zeros((len(trainer.weights), encoded.shape[1]), np.float32), min(BATCH, len(drawn))
     table[stems] = alone
-    with trainer.learner(table, np.full(len(table), _RATE)) as learner:
-
-        def step(rate: float) -> float:
-            some = trainer.random.choice(len(drawn), size, replace=False)
-            return learner.imitate(trainer.texts[drawn[some]], targets[some], rate)
-
-        trainer.run(_EPOCHS * max(len(drawn) / size, 4), step)
+    learner = trainer.learner(table, np.full(len(table), _RATE))
+    draws = (trainer.random.choice(len(drawn), size, replace=False) for _ in count())
+    batches = ((trainer.texts[drawn[some]], targets[some]) for some in draws)
+    trainer.run(_EPOCHS * max(len(drawn) / size, 4), learner.imitate, batches)
     table *= trainer.weights[:, None]
     return table

@@ -1,15 +1,13 @@
 """From passages to text vectors."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from embedtool.compute.arrays import Array, as_json, row_norms, unit_rows
 from embedtool.compute.resources import check_memory
-from embedtool.compute.workers import thread_count, thread_pool
+from embedtool.compute.workers import racing_steps
 from embedtool.corpus.stems import Sequences
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.errors import EmbedtoolError
@@ -17,7 +15,7 @@ from embedtool.io.progress import progress
 from embedtool.settings.stages import TextVectorSettings
 from embedtool.texts import start
 from embedtool.texts.batches import batches, neighbours_of, whole
-from embedtool.texts.step import SHARES, Learner
+from embedtool.texts.step import Learner
 from embedtool.texts.vocabulary import Vocabulary
 from embedtool.vectors import Vectors
 from embedtool.vectors.texts.weighing import Weighing
@@ -78,24 +76,24 @@ class Trainer:
     def _contrast(self, table: Array, rates: Array, pairs: Array, size: float) -> None:
         neighbours = neighbours_of(self.bags @ (table * self.weights[:, None]))
         stream = batches(self.texts[self.passages], neighbours, self.texts[pairs], self.random)
-        with self.learner(table, rates) as learner:
-            steps = self.settings.steps or min(_STEPS * size**0.5, _MOST_STEPS)
-            self.losses = self.run(steps, lambda rate: learner.contrast(*next(stream), rate))
+        steps = self.settings.steps or min(_STEPS * size**0.5, _MOST_STEPS)
+        self.losses = self.run(steps, self.learner(table, rates).contrast, stream)
 
-    @contextmanager
-    def learner(self, table: Array, rates: Array) -> Iterator[Learner]:
-        with (
-            thread_pool(min(thread_count(self.settings.threads), SHARES)) as pool,
-            threadpool_limits(1, "blas"),
-        ):
-            yield Learner(self.vocabulary.texts.ids, table, self.weights, _RATE * rates, pool)
+    def learner(self, table: Array, rates: Array) -> Learner:
+        return Learner(self.vocabulary.texts.ids, table, self.weights, _RATE * rates)
 
-    def run(self, steps: float, step: Callable[[float], float]) -> list[float]:
+    def run(
+        self,
+        steps: float,
+        step: Callable[[Array, Array, float], float],
+        stream: Iterable[tuple[Array, Array]],
+    ) -> list[float]:
         """With a rate that falls linearly from 1. Returns the mean loss of each stretch."""
         losses, count = [], max(round(steps), 1)
+        jobs = ((*batch, 1 - number / count) for number, batch in zip(range(count), stream, strict=False))
         with progress("texts", count, "steps") as advance:
-            for number in range(count):
-                losses.append(step(1 - number / count))
+            for loss in racing_steps(step, jobs, self.settings.threads):
+                losses.append(loss)
                 advance(1)
         return [float(part.mean()) for part in np.array_split(np.array(losses), min(count, _LOSSES))]
 

@@ -14,8 +14,8 @@ TEMPERATURE = 0.1
 REPULSION = 2.0  # as a multiple of the anchor, so that a firm anchor still lets antonyms part
 LAYER_RATE = 3e-4
 NEGATIVES = 256
-_BATCH = 1024
-_FEWEST_STEPS = 20  # of an epoch, so that a small lexicon is trained too
+_BATCH = 512
+_FEWEST_STEPS = 16  # of an epoch, so that a small lexicon is trained too
 
 
 class Batch(NamedTuple):
@@ -68,7 +68,7 @@ class Batcher:
 
     def all_nodes(self) -> Iterator[Batch]:
         size = self._graph.size
-        return map(self._of, np.array_split(np.arange(size), size // (4 * _BATCH) + 1))
+        return map(self._of, np.array_split(np.arange(size), size // (8 * _BATCH) + 1))
 
     def _of(self, nodes: Array) -> Batch:
         sources, targets, types, weights = self._graph.edges(nodes)

@@ -6,7 +6,8 @@ A node's sources of each edge type are summed first, with a last column for the 
 import numpy as np
 
 from embedtool.compute.arrays import Array, row_norms
-from embedtool.compute.jit import kernel
+from embedtool.compute.jit import inlined, kernel
+from embedtool.compute.simd import WIDE, preload
 from embedtool.graphs.semgcn.batches import (
     LAYER_RATE,
     NEGATIVES,
@@ -17,6 +18,8 @@ from embedtool.graphs.semgcn.batches import (
 )
 from embedtool.runs.checkpoint import ArrayState
 from embedtool.settings.stages import SemGCNSettings
+
+_AHEAD = 4  # edges
 
 
 class CpuEngine:
@@ -63,6 +66,7 @@ class CpuEngine:
         loss += float((pushes * cosines).sum() + anchor * (1 - (own * start).sum(axis=1)).sum())
         return loss, np.concatenate([of_own - anchor * start, of_close, pushes * second, pushes * first])
 
+    @np.errstate(all="ignore")  # a loss that is not finite has its own message
     def step(self, batch: Batch, decay: float) -> float:
         (units, lengths, sums, gates), is_attract = self._forward(batch), self._settings.loss == "attract"
         loss, errors = (self._attract_loss if is_attract else self._predict_loss)(batch, units)
@@ -71,12 +75,13 @@ class CpuEngine:
         errors *= batch.is_reached[:, None] / (count * lengths)
         of_weights = sums.reshape(len(sums), -1).T @ errors
         of_sums = (errors @ self._weights[0].T).reshape(sums.shape)
-        rows, slots = np.unique(batch.edges[0], return_inverse=True)
+        is_source = np.bincount(batch.edges[0]) > 0
+        rows, slots = np.flatnonzero(is_source), (np.cumsum(is_source) - 1)[batch.edges[0]]
         of_inputs, of_gates = np.zeros((len(rows), units.shape[1]), np.float32), np.zeros_like(self._gates[0])
         _scatter(self._inputs[0], self._gates[0], gates, *batch.edges, of_sums, slots, of_inputs, of_gates)
         self._steps += 1
         rate = decay * float(np.sqrt(1 - 0.999 ** self._steps[0]) / (1 - 0.9 ** self._steps[0]))
-        _adam(self._inputs, rows.astype(np.int64), of_inputs, rate * self._settings.learning_rate)
+        _adam(self._inputs, rows, of_inputs, rate * self._settings.learning_rate)
         for table, gradient in ((self._weights, of_weights), (self._gates, of_gates)):
             _adam(table, np.arange(len(gradient)), gradient, rate * LAYER_RATE)
         return loss / count
@@ -108,6 +113,12 @@ def _contrast(
     return loss, misses * positives + chances @ negatives, misses * queries, chances.T @ queries
 
 
+@inlined
+def _fetch(matrix: Array, rows: Array, place: int) -> None:
+    for column in range(0, matrix.shape[1], WIDE):
+        preload(matrix, np.int64(rows[min(place + _AHEAD, len(rows) - 1)]) * matrix.shape[1] + column)
+
+
 @kernel
 def _gather(
     inputs: Array,
@@ -122,6 +133,7 @@ def _gather(
     """Add to `sums`, and return each edge's gate."""
     gates, dim = np.empty(len(sources), np.float32), inputs.shape[1]
     for edge in range(len(sources)):
+        _fetch(inputs, sources, edge)
         row, gate, total = inputs[sources[edge]], gating[types[edge]], sums[targets[edge], types[edge]]
         score = gate[dim]
         for column in range(dim):
@@ -151,6 +163,8 @@ def _scatter(
     """Add to the gradients of `_gather`'s inputs, at each edge's slot, and of its gating."""
     dim = inputs.shape[1]
     for edge in range(len(sources)):
+        _fetch(inputs, sources, edge)
+        _fetch(of_inputs, slots, edge)
         row, gate, error = inputs[sources[edge]], gating[types[edge]], of_sums[targets[edge], types[edge]]
         of_row, of_gate, of_score = of_inputs[slots[edge]], of_gating[types[edge]], error[dim]
         for column in range(dim):

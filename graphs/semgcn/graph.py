@@ -5,6 +5,7 @@ Its value is the chance that the two words are used in the senses that are so re
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
 from typing import TypeAlias
 
 import numpy as np
@@ -59,6 +60,11 @@ def _cores(members: Sparse) -> Sparse:
     return sparse(entries.data[keep], entries.row[keep], entries.col[keep], members.shape)
 
 
+def _letters(terms: list[str]) -> list[str]:
+    """Each in lower case, without what may join its words."""
+    return [term.lower().replace("_", "").replace("-", "").replace(" ", "") for term in terms]
+
+
 class WordGraph:
     def __init__(self, vectors: Vectors, lang: str | None = "en", keys: int | None = None) -> None:
         """Any rows after the first `keys` are composed terms, which draw others to them but do not move."""
@@ -72,6 +78,7 @@ class WordGraph:
         self._folds: dict[str, int] = {}
         firsts = (self._folds.setdefault(unmarked(folded(w)), row) for row, w in enumerate(vectors.words))
         self._first_variant = np.fromiter(firsts, np.int64, len(vectors))
+        self._letters = set(_letters(list(self._folds)))
 
     def row(self, term: str) -> int:
         """Of the key that it stands for, or -1."""
@@ -80,8 +87,14 @@ class WordGraph:
 
     def _rows(self, terms: list[str], concepts: Array | None = None) -> Array:
         """Given each term's concept, an abbreviation does not get the row of an everyday word."""
-        known = {term: self.row(term) for term in set(terms)}
-        rows = np.array([known[term] for term in terms], np.int64)
+        distinct = list(dict.fromkeys(terms))  # most of a wordnet's have no key, which their letters show
+        alike = zip(distinct, _letters(distinct), strict=True)
+        known = {
+            term: self.row(term)
+            for term, each in alike
+            if each in self._letters or not (term.isascii() and term.isprintable())
+        }
+        rows = np.fromiter(map(known.get, terms, repeat(-1)), np.int64)
         if concepts is not None:
             rows[are_mistaken(terms, rows, concepts, self.vectors, self.lang)] = -1
         return rows

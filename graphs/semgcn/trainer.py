@@ -1,6 +1,7 @@
 """From start vectors and their graph to refined vectors."""
 
 from contextlib import ExitStack
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from embedtool.compute.arrays import Array, centred_units, row_norms, unit_rows
 from embedtool.compute.resources import check_memory
-from embedtool.compute.workers import thread_count
+from embedtool.compute.workers import racing_steps, thread_count
 from embedtool.graphs.semgcn.batches import NEGATIVES, Batcher, Engine
 from embedtool.graphs.semgcn.cpu_engine import CpuEngine
 from embedtool.graphs.semgcn.endings import aligned, likeliest_lemmas
@@ -79,8 +80,10 @@ def _fit_layer(
         engine = _open_engine(scope, start[graph.rows], start[outside], settings)
         epochs = checkpoint.epochs(range(settings.epochs), engine.state, history, batcher.random)
         for epoch in checkpoint.shown("SemGCN", epochs, settings.epochs, graph.size):
+            jobs = ((each, 1 - (epoch + done) / settings.epochs) for each, done in batcher.epoch())
+            on_cpu = settings.device == "cpu"
             steps = (
-                engine.step(each, 1 - (epoch + done) / settings.epochs) for each, done in batcher.epoch()
+                racing_steps(engine.step, jobs, settings.threads) if on_cpu else starmap(engine.step, jobs)
             )
             history["losses"].append(float(np.mean(list(steps))))
             check_loss(history["losses"][-1], "SemGCN")
@@ -92,7 +95,6 @@ def _fit_layer(
 def _open_engine(scope: ExitStack, start: Array, bystanders: Array, settings: SemGCNSettings) -> Engine:
     if settings.device == "cpu":
         scope.enter_context(threadpool_limits(thread_count(settings.threads), "blas"))
-        scope.enter_context(np.errstate(all="ignore"))  # a loss that is not finite has its own message
         return CpuEngine(start, bystanders, settings)
     from embedtool.graphs.semgcn.torch_engine import TorchEngine
     from embedtool.neural.devices import torch_scope

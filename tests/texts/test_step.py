@@ -5,7 +5,6 @@ import pytest
 import torch
 
 from embedtool.compute.arrays import unit_rows
-from embedtool.compute.workers import thread_pool
 from embedtool.texts.batches import batches, whole
 from embedtool.texts.step import DAMPING, TEMPERATURE, Learner
 
@@ -41,27 +40,14 @@ class Reference:
 def test_steps_equal_those_of_torch(dim):
     ids, table, weights, rates, stream = problem(dim)
     reference = Reference(ids, table, weights, rates)
-    with thread_pool(2) as pool:
-        learner = Learner(ids, table, weights, rates, pool)
-        for queries, answers in (next(stream) for _ in range(3)):
-            scores = reference.units(queries) @ reference.units(answers).T / TEMPERATURE
-            loss = torch.nn.functional.cross_entropy(scores, torch.arange(len(queries)), reduction="sum")
-            reference.learn(TEMPERATURE * loss)
-            assert learner.contrast(queries, answers, RATE) == pytest.approx(loss.item() / len(queries), 1e-3)
-        targets = unit_rows(table[: len(answers)])
-        cosines = (reference.units(answers) * torch.tensor(targets)).sum(1)
-        reference.learn(-cosines.sum())
-        assert learner.imitate(answers, targets, RATE) == pytest.approx(1 - cosines.mean().item(), 1e-3)
+    learner = Learner(ids, table, weights, rates)
+    for queries, answers in (next(stream) for _ in range(3)):
+        scores = reference.units(queries) @ reference.units(answers).T / TEMPERATURE
+        loss = torch.nn.functional.cross_entropy(scores, torch.arange(len(queries)), reduction="sum")
+        reference.learn(TEMPERATURE * loss)
+        assert learner.contrast(queries, answers, RATE) == pytest.approx(loss.item() / len(queries), 1e-3)
+    targets = unit_rows(table[: len(answers)])
+    cosines = (reference.units(answers) * torch.tensor(targets)).sum(1)
+    reference.learn(-cosines.sum())
+    assert learner.imitate(answers, targets, RATE) == pytest.approx(1 - cosines.mean().item(), 1e-3)
     np.testing.assert_allclose(table, reference.table.detach(), atol=2e-4)
-
-
-def test_the_result_is_the_same_on_any_number_of_threads():
-    tables = []
-    for threads in (1, 3):
-        ids, table, weights, rates, stream = problem(32)
-        with thread_pool(threads) as pool:
-            learner = Learner(ids, table, weights, rates, pool)
-            for _ in range(5):
-                learner.contrast(*next(stream), RATE)
-        tables.append(table)
-    assert np.array_equal(*tables)
