@@ -5,6 +5,7 @@ with a block of the vocabulary, and a question then costs three rows of it, not 
 """
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -22,6 +23,7 @@ _BLOCK = 512  # candidates at a time
 _EPSILON = np.float32(1e-6)  # gensim's, in 3CosMul
 _WORST = np.float32(-4)  # below any score
 _HALF, _ONE = np.float32(0.5), np.float32(1)
+_last: WeakKeyDictionary[Lookup, tuple[int, Array, Array]] = WeakKeyDictionary()
 
 
 @inlined
@@ -91,14 +93,24 @@ def answer(lookup: Lookup, given: Array, limit: int, threads: int | None, device
     return chosen
 
 
+def _remembered(lookup: Lookup, given: Array, settings: EvalSettings) -> Array:
+    """Parts of a suite are scored again, as are its questions outside a graph."""
+    limit, keys = settings.analogy_vocab, np.ascontiguousarray(given).view("S24")[:, 0]
+    last_limit, known, answers = _last.get(lookup, (0, keys, keys))
+    if last_limit != limit or not np.isin(keys, known).all():
+        known, firsts = np.unique(keys, return_index=True)
+        answers = answer(lookup, given[firsts], limit, settings.threads, settings.device)
+        _last[lookup] = limit, known, answers
+    return np.asarray(answers[np.searchsorted(known, keys)])
+
+
 def score_analogy(benchmark: Benchmark, lookup: Lookup, settings: EvalSettings) -> Outcome:
     rows = lookup.rows(benchmark.items, 4, settings.analogy_vocab)
     known = all_known(rows)
     asked = rows[:, 3] >= 0 if settings.oov == "mean" else known
     correct = np.zeros((len(rows), len(METHODS)))
     if asked.any():
-        answers = answer(lookup, rows[asked, :3], settings.analogy_vocab, settings.threads, settings.device)
-        correct[asked] = answers == rows[asked, 3:]
+        correct[asked] = _remembered(lookup, rows[asked, :3], settings) == rows[asked, 3:]
     scored, groups = known | (settings.oov != "skip"), np.array(benchmark.groups)
 
     def accuracies(among: Array) -> dict[str, float]:

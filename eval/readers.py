@@ -192,7 +192,7 @@ def _read_analogies(path: Path, name: str, lines: Lines) -> Benchmark:
     return Benchmark(name, "analogy", items, groups)
 
 
-def read_semeval(name: str, paradigms: Path, rating_files: list[Path]) -> Benchmark:
+def read_semeval(name: str, paradigms: Path, rating_files: Sequence[Path]) -> Benchmark:
     prototypes = {}
     for row in split_rows(tables.content_lines(paradigms, "utf-8"), 5):
         pairs = (cell.partition(":") for cell in row.cells[4:] if ":" in cell)

@@ -88,7 +88,7 @@ def spearman(first: Array, second: Array) -> Callable[[Array], Array]:
     """Spearman's correlation with each item repeated by its weight. Ties share their mean rank."""
 
     def statistic(weights: Array) -> Array:
-        x, y = _centred_ranks(first, weights), _centred_ranks(second, weights)
+        x, y = centred_ranks(first, weights), centred_ranks(second, weights)
         xy, xx, yy = (np.einsum("ij,ij,ij->i", weights, a, b) for a, b in ((x, y), (x, x), (y, y)))
         correlation: Array = np.clip(xy / np.sqrt(xx * yy), -1, 1)
         return correlation
@@ -96,7 +96,7 @@ def spearman(first: Array, second: Array) -> Callable[[Array], Array]:
     return statistic
 
 
-def _centred_ranks(values: Array, weights: Array) -> Array:
+def centred_ranks(values: Array, weights: Array) -> Array:
     order = np.argsort(values)
     _, firsts, tie = np.unique(values[order], return_index=True, return_inverse=True)
     sizes = np.add.reduceat(weights[:, order], firsts, axis=1)

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 from collections.abc import Iterable
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -91,9 +92,7 @@ class Store:
         if not (self.mirror or self._outage or self.is_at_hand(suite)):
             log.info(f"Downloading {suite.name} to {self.cache}.")
         paths = [self._local(*file) or self._download(*file) for file in suite.files.items()]
-        if len(paths) == 1:
-            return read_benchmark(paths[0], suite.name, suite.task)
-        return read_semeval(suite.name, paths[0], paths[1:])
+        return _read(suite.name, suite.task, *paths)
 
     def load_all(
         self, names: Iterable[str], task: str | None, encoding: str, score_column: str | None = None
@@ -117,6 +116,12 @@ class Store:
         if missing:
             raise EmbedtoolError(f"Every suite that is named is needed here. {describe_missing(missing)}")
         return benchmarks
+
+
+@lru_cache(len(suites.SUITES))
+def _read(name: str, task: str, path: Path, *others: Path) -> Benchmark:
+    """A suite's files have had their checksums tested, so they are the same each time."""
+    return read_semeval(name, path, others) if others else read_benchmark(path, name, task)
 
 
 def describe_missing(missing: dict[str, str]) -> str:

@@ -91,12 +91,19 @@ class Block:
         arrays = safetensors.numpy.load(zstandard.decompress(data))
         label_names, documents, base = json.loads(arrays.pop("notes").tobytes())
         forms = arrays.pop("forms").tobytes().decode().split("\0")[:-1]
-        columns = {
-            name: np.stack(list(rows), 1).view(f"<i{len(rows)}")[:, 0] for name, rows in arrays.items()
-        }
+        columns = {name: _joined(rows) for name, rows in arrays.items()}
         columns["lengths"] = columns["lengths"].astype(np.int64)
         starts = [Document(*each) for each in documents]
         return cls(forms, label_names=label_names, documents=starts, base=base, **columns)
+
+
+def _joined(rows: Array) -> Array:
+    """The numbers whose bytes those are, the lowest first."""
+    numbers: Array = rows[-1].view(np.int8).astype(f"i{len(rows)}")
+    for row in rows[-2::-1]:
+        numbers <<= 8
+        numbers |= row
+    return numbers
 
 
 def enumerated(strings: Iterable[str]) -> tuple[Array, list[str]]:
@@ -132,6 +139,6 @@ def paged(blocks: Iterable[Block]) -> Iterator[Block]:
     """Blocks that each list all their forms, with those that they share listed once."""
     pages = Pages()
     for block in blocks:
-        ids = pages.numbers(block.forms)[block.ids]
+        ids = pages.numbers(block.forms).take(block.ids)
         forms, base = pages.added()
         yield replace(block, forms=forms, ids=ids, base=base)

@@ -35,7 +35,7 @@ _LINK = rf"""
 """
 _TAIL = r"(?=[+\#]) (?<=\p{L}\d*) (?:\+\+\d*|[+\#]) (?![\w+\#])"  # C++  C#  CD4+
 _END = r"\x00"  # which lets many texts be split in one call
-_PLAIN = r'\p{L}++ (?<!cannot) (?=[\ ,)"]|\Z)'  # most words, which the full rules find far more slowly
+_PLAIN = r'\p{L}++ (?<!cannot) (?=[\ \n,)"]|\Z)'  # most words, which the full rules find far more slowly
 _SIGN = r"\.{2,} | \X"
 
 
@@ -82,6 +82,11 @@ class Tokenizer:
     def offsets(self, text: str) -> list[tuple[int, int]]:
         """Where each word, number and sign of raw text starts and ends."""
         return [match.span() for match in _pattern(self.lang, self.compounds, True).finditer(text)]
+
+    def as_written(self, text: str) -> list[str]:
+        """The same stretches of raw text."""
+        found: list[str] = _pattern(self.lang, self.compounds, True).findall(text)
+        return found
 
     def words(self, text: str) -> list[str]:
         """The words and numbers of `text` as a vocabulary spells them, without punctuation."""

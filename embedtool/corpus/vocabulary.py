@@ -39,23 +39,24 @@ def keys_of(forms: list[str], tokenizer: Tokenizer, known: Container[str] = ()) 
 
 def count_pages(stream: Iterable[Block], tokenizer: Tokenizer, known: Container[str] = ()) -> Iterator[Page]:
     """The counts of all tokens under their keys, a page of forms at a time."""
-
-    def page() -> Page:
+    for forms, counts in form_counts(stream):
         numbers, keys = enumerated(keys_of(forms, tokenizer, known))
         totals = np.bincount(numbers, counts, len(keys)).astype(np.int64)
         if SIGN in keys:
             totals[keys.index(SIGN)] = 0
-        return Page(list(compress(keys, totals.tolist())), totals[totals > 0])
+        yield Page(list(compress(keys, totals.tolist())), totals[totals > 0])
 
+
+def form_counts(stream: Iterable[Block]) -> Iterator[Page]:
     forms, counts = list[str](), np.zeros(0, np.int64)
     for block in stream:
         if forms and not block.base:
-            yield page()
+            yield Page(forms, counts[: len(forms)])
             forms, counts = [], counts[:0]
         forms += block.forms
-        earlier, counts = counts, np.bincount(block.ids, minlength=len(forms))
-        counts[: len(earlier)] += earlier
-    yield page()
+        counts = np.pad(counts, (0, len(forms))) if len(forms) > len(counts) else counts
+        np.add.at(counts, block.ids, 1)
+    yield Page(forms, counts[: len(forms)])
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Scoring vectors."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from embedtool.io.manifest import Record
 from embedtool.io.progress import log, progress
 from embedtool.pipeline.sources import (
     RunLike,
+    Source,
     Sources,
     as_run,
     check_device,
@@ -34,7 +35,6 @@ from embedtool.pipeline.verdict import verdict
 from embedtool.runs.folder import Run
 from embedtool.settings.options import Idle, comma_separated, warn_unused
 from embedtool.settings.stages import EvalSettings
-from embedtool.vectors import Vectors
 
 _MAPPED_TERMS = 300
 
@@ -84,13 +84,12 @@ def scored(
 ) -> Evaluation:
     """On the benchmarks, if there are any, and on the abbreviations that SemGCN held out."""
     sources = named_sources(vectors, folder)
-    sets = load_named(sources, folder, settings)
     records = {
         name: folder.record(stage) for name, each in sources.items() if folder and (stage := stage_in(each))
     }
-    if settings.controls:
-        sets = _with_controls(sets, records, folder, settings)
-        give_back_memory()
+    sets = load_named(
+        _with_controls(sources, records, folder, settings) if settings.controls else sources, folder, settings
+    )
     lookups = {name: Lookup(found, settings.keep_case) for name, found in sets.items()}
     graphs = {
         name: Graph(lookups[name], found.state["edges"])
@@ -136,16 +135,17 @@ def _own(lookups: dict[str, Lookup], settings: EvalSettings) -> Evaluation | Non
 
 
 def _with_controls(
-    sets: dict[str, Vectors], records: dict[str, Record], run: Run | None, settings: EvalSettings
-) -> dict[str, Vectors]:
+    sets: Mapping[str, Source], records: dict[str, Record], run: Run | None, settings: EvalSettings
+) -> dict[str, Source]:
     """Each control goes before its stage. A run that has only word2vec gets SynGCN's all the same."""
-    controls, found = {stage: name for name, stage in CONTROLS.items()}, {}
+    controls, found = {stage: name for name, stage in CONTROLS.items()}, dict[str, Source]()
     for name, vectors in sets.items():
         if name in controls and records.get(name, {}).get("stale") is False:
             try:
                 found[controls[name]] = load(controls[name], run, settings)
             except EmbedtoolError as error:
                 log.warning(str(error))
+            give_back_memory()
         found[name] = vectors
     if run and list(sets) == run.stages() == ["word2vec"]:
         found[controls["syngcn"]] = load(controls["syngcn"], run, settings)

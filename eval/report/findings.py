@@ -8,19 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
-from scipy.spatial.distance import pdist, squareform
-from scipy.stats import rankdata
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.search import nearest_rows
 from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.categorization import ward_clusters
+from embedtool.eval.report.tsne import squared_distances, tsne
 from embedtool.eval.similarity import pair_cosines
+from embedtool.eval.statistics import centred_ranks
 from embedtool.io.terminal import printable
 
-_NEIGHBOURS, _LOOKED_UP = 8, 12_000
+_NEIGHBOURS = 8
+_LOOKED_UP, _COMPARED = 12_000, 2_000  # words, in the last set and in the others
 _WORST = 8
-_MAP_CLUSTERS = 14
+_MAP_CLUSTERS, _PERPLEXITY = 14, 20
 
 
 class Neighbour(NamedTuple):
@@ -64,7 +65,8 @@ def lookup_table(lookups: Mapping[str, Lookup]) -> dict[str, Any]:
     """
     places, sets = defaultdict[str, int](count().__next__), []
     for name, lookup in lookups.items():
-        vectors, asked = lookup.vectors, lookup.vectors.by_frequency[:_LOOKED_UP]
+        vectors = lookup.vectors
+        asked = vectors.by_frequency[: _LOOKED_UP if name == list(lookups)[-1] else _COMPARED]
         rows, cosines = nearest_rows(vectors.matrix, vectors.matrix[asked], _NEIGHBOURS + 1)
         others = np.argsort(rows == asked[:, None], axis=1, kind="stable")[:, :-1]
         rows = np.column_stack([asked, np.take_along_axis(rows, others, 1)])
@@ -80,7 +82,8 @@ def worst_pairs(benchmark: Benchmark, lookup: Lookup) -> list[Miss]:
     """The pairs whose rank by cosine is furthest from their rank by rating."""
     cosines, known = pair_cosines(benchmark, lookup)
     items = np.flatnonzero(known)
-    gaps = rankdata(cosines[items]) - rankdata(np.array(benchmark.ratings)[items])
+    once = np.ones((1, len(items)))
+    [gaps] = centred_ranks(cosines[items], once) - centred_ranks(np.array(benchmark.ratings)[items], once)
     return [
         Miss(
             benchmark.items[items[place]],
@@ -98,19 +101,15 @@ def term_map(terms: Sequence[str], lookups: Mapping[str, Lookup]) -> Map | None:
 
     The classes are the last set's clusters, each named by its first term.
     """
-    from sklearn.manifold import TSNE
-
     words = [term for term in terms if all(lookup.row(term) >= 0 for lookup in lookups.values())]
     if len(words) < 3:
         return None
     units = {name: each.units(np.array(list(map(each.row, words)))) for name, each in lookups.items()}
     points: dict[str, Array] = {}
     for name, rows in units.items():
-        embedding = TSNE(perplexity=min(20, len(words) / 3), init="random", random_state=0, max_iter=500)
-        places = embedding.fit_transform(rows)
-        places -= places.mean(axis=0)
+        places = tsne(rows, min(_PERPLEXITY, len(words) / 3))
         points[name] = (
             places @ orthogonal_procrustes(places, list(points.values())[-1])[0] if points else places
         )
-    clusters = ward_clusters(squareform(pdist(rows)), _MAP_CLUSTERS).tolist()
+    clusters = ward_clusters(np.sqrt(squared_distances(rows)), _MAP_CLUSTERS).tolist()
     return Map(points, words, [words[clusters.index(cluster)] for cluster in clusters])

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import compress
 from pathlib import Path
 from string import ascii_lowercase
 
 import numpy as np
 
 from embedtool.compute.arrays import Array
+from embedtool.corpus.blocks import enumerated
 
 BUNDLED = Path(__file__).parents[1] / "data" / "wordnet.npz"
 PARTS_OF_SPEECH = "nvar"
@@ -103,13 +105,14 @@ class WordNet:
         return {lemma for lemma in self.lemmas if lemma.islower()}
 
     @cached_property
-    def _lemma_evidence(self) -> dict[tuple[str, str], float]:
-        totals: dict[tuple[str, str], float] = {}
-        for lemma, part, evidence in zip(
-            *self.senses[[LEMMA, PART]].tolist(), self.evidence.tolist(), strict=True
-        ):
-            key = self.lemmas[lemma].lower(), PARTS_OF_SPEECH[part]
-            totals[key] = totals.get(key, 0) + evidence
+    def _lemma_evidence(self) -> dict[str, dict[str, float]]:
+        """By part of speech, and by lemma in lower case."""
+        numbers, lemmas = enumerated(map(str.lower, self.lemmas))
+        totals = {}
+        for number, part in enumerate(PARTS_OF_SPEECH):
+            is_own = self.senses[PART] == number
+            sums = np.bincount(numbers[self.senses[LEMMA, is_own]], self.evidence[is_own])
+            totals[part] = dict(zip(compress(lemmas, sums.tolist()), sums[sums > 0].tolist(), strict=True))
         return totals
 
     @cached_property
@@ -129,6 +132,8 @@ class WordNet:
             and len(stem := word.removesuffix(ending) + base) >= _SHORTEST_STEM
             and all(part != other for _, other in irregular)
         ]
-        for key in dict.fromkeys([*((word, part) for part in PARTS_OF_SPEECH), *irregular, *regular]):
-            if key in self._lemma_evidence:
-                yield key[0], self._lemma_evidence[key]
+        known = self._lemma_evidence
+        own = [(word, part) for part, lemmas in known.items() if word in lemmas]
+        for lemma, part in dict.fromkeys(own + irregular + regular):
+            if lemma in known[part]:
+                yield lemma, known[part][lemma]

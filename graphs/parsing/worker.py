@@ -110,7 +110,7 @@ def _try(parser: Parser, shard: Shard) -> Trial:
 
     count = 1
     parser.trees(["Ready."])
-    while (first := seconds(pieces := shard.pieces[:count])) < 0.3 and count < len(shard.pieces):
+    while (first := seconds(pieces := shard.pieces[:count])) < 0.05 and count < len(shard.pieces):
         count *= 3
     best = min(first, seconds(pieces))  # the first may have compiled a kernel
     return Trial(parser.language, parser.on_gpu, sum(map(len, pieces)) / best)

@@ -46,10 +46,15 @@ def find_definitions(texts: Iterable[str], function_words: Container[str]) -> It
     """Each abbreviation as it is written, less a plural's `s`, and its long form."""
     for text in texts:
         for match in _BRACKETS.finditer(text):
-            end = match.start() - 1
-            before, is_inverted = text[max(end - _BEFORE, 0) : end], " " in match[1]
-            short = _SHORT.fullmatch(before[before.rfind(" ") + 1 :] if is_inverted else match[1])
-            if not (short and (phrase := _PHRASE.search(match[1] if is_inverted else before))):
+            end, inside = match.start() - 1, match[1]
+            before, is_inverted = text[max(end - _BEFORE, 0) : end], " " in inside
+            word = before[before.rfind(" ") + 1 :].rpartition("\n")[2] if is_inverted else inside
+            if word[1:] == word[1:].lower():  # most, without the patterns
+                continue
+            if not (
+                (short := _SHORT.fullmatch(word))
+                and (phrase := _PHRASE.search(inside if is_inverted else before))
+            ):
                 continue
             written, words = short[1].removesuffix("s"), _WORD.findall(folded(phrase[1]))
             letters = folded(written).replace("-", "")

@@ -1,11 +1,11 @@
 """All the rules of a corpus, the surest first."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from zlib import crc32
 
 from embedtool.corpus.core import Corpus
-from embedtool.corpus.passages import passages_of, sample_of
+from embedtool.corpus.passages import sample_of, stretches_of
 from embedtool.graphs.lexicons.opposites import Opposites
 from embedtool.graphs.synonyms import neighbours
 from embedtool.graphs.synonyms.definitions import DEFINED, defined_rules
@@ -32,10 +32,6 @@ _FEWEST_NEW, _NEW_SHARE = 2, 0.5  # passages that an expansion must add, and as 
 _LISTED = 0.02  # of the rarer word's uses. Two that are listed together more often are siblings
 
 
-def _texts(documents: Corpus) -> Iterator[str]:
-    return (passage for _, passage in passages_of(documents))
-
-
 def sure_pairs(words: Words, documents: Corpus) -> tuple[list[Pair], list[Pair]]:
     """The pairs to train on, which are quick to find and seldom wrong, and some abbreviations to test on.
 
@@ -43,7 +39,7 @@ def sure_pairs(words: Words, documents: Corpus) -> tuple[list[Pair], list[Pair]]
     """
     defined = [
         rule
-        for rule in defined_rules(_texts(documents), in_capitals(documents), words)
+        for rule in defined_rules(stretches_of(documents), in_capitals(documents), words)
         if rule.terms[0] in words.rows and words.vectors.terms.find(rule.terms[1])
     ]
     defined.sort(key=lambda rule: (not rule.is_one_way, crc32(rule.terms[0].encode())))
@@ -74,10 +70,10 @@ def all_rules(
     if documents:
         usage, capitals = Usage(sample_of(documents, _SAMPLED, 0), lang), in_capitals(documents)
         phrases, listed = usage.phrases(), usage.coordinated()
-        definitions = list(defined_rules(_texts(documents), capitals, words))
+        definitions = list(defined_rules(stretches_of(documents), capitals, words))
         defined = {rule.terms[0] for rule in definitions}
         rules += filter(None, (_as_far_as_useful(rule, usage) for rule in definitions))
-        guessed += neighbours.alias_rules(words, _texts(documents), phrases, least)
+        guessed += neighbours.alias_rules(words, stretches_of(documents), phrases, least)
     guessed += neighbours.phrase_rules(
         words, chosen, Counter({k: n for k, n in phrases.items() if all(k)}), capitals, least
     )

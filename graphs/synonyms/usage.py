@@ -1,8 +1,7 @@
 """How a text uses its words: its phrases, what it lists together, and what it writes in capitals."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Container, Iterable, Sequence
-from itertools import count
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from embedtool.corpus.core import Corpus
 from embedtool.corpus.languages import language_of
 from embedtool.corpus.stems import Stems
 from embedtool.corpus.tokenizer import Tokenizer
+from embedtool.corpus.vocabulary import form_counts
 from embedtool.io.spelling import folded
 
 _LONGEST, LEAST_USES = 4, 4  # words of a phrase, and its occurrences
@@ -20,15 +20,12 @@ _EDGES = "\"'“”‘’`*()[]{}<>.,;:!?"
 
 def in_capitals(corpus: Corpus) -> Counter[str]:
     """How often each word is written with two capitals or more."""
-    numbers, found = defaultdict(count(1).__next__, {"": 0}), Counter[int]()
-
-    def number_of(chunk: str) -> int:
-        word = "" if chunk[1:].islower() else chunk.strip(_EDGES)
-        return numbers[folded(word)] if word and sum(map(str.isupper, word)) > 1 else 0
-
-    for _, ids in corpus.mapped(lambda chunks: np.fromiter(map(number_of, chunks), np.int32)):
-        found.update(ids[ids > 0].tolist())
-    return Counter({word: found[number] for word, number in numbers.items()})
+    found = Counter[str]()
+    for forms, counts in form_counts(corpus.blocks()):
+        for form, count in zip(forms, counts.tolist(), strict=True):
+            if not form[1:].islower() and sum(map(str.isupper, form)) > 1:
+                found[folded(form.strip(_EDGES))] += count
+    return found
 
 
 class Usage:

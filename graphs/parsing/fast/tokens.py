@@ -1,8 +1,12 @@
 """Text as a table with a row a token. A compound has a row for each part, as it has in treebanks."""
 
+import re
 import threading
 from array import array
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress, count, islice
 from typing import NamedTuple
 from zlib import crc32
 
@@ -11,10 +15,10 @@ import regex
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import kernel
-from embedtool.corpus.blocks import BREAK
+from embedtool.corpus.blocks import BREAK, END
 from embedtool.corpus.chunks import Chunks
 from embedtool.corpus.tokenizer import Tokenizer
-from embedtool.io.spelling import plain
+from embedtool.io.spelling import HYPHENS, plain
 
 # What features can ask of a token. Saved models know the columns by these names.
 COLUMNS = ("word", "suffix", "ending", "prefix", "shape", "hint", "tag", "label", "lefts", "rights", "gap")
@@ -25,6 +29,7 @@ _LENGTH, _SIGNS = HINT, TAG  # kept in those columns of a form, since no tagger 
 _MAX_FORMS = 1_000_000
 _DIGIT = regex.compile(r"\d")
 _REPEATS = regex.compile(r"(.)\1+")
+_LINKS = re.compile(f"[-{HYPHENS}/+#]")
 _ALIKE = str.maketrans("“”„‘–", '"""\'-')
 _BLANK, _LF = b" \n"
 
@@ -63,6 +68,16 @@ def _describe(form: str) -> list[int]:
     return [*hashes, len(form.encode()), text[0].isalnum() + 2 * (not text[-1].isalnum())]
 
 
+def _as_lines(chunks: Iterable[str]) -> str:
+    """With END after each. Some signs would take a space after them into their cluster, but none a LF."""
+    return f"\n{END}\n".join([*chunks, ""])
+
+
+def _starts(tokens: list[str]) -> Array:
+    lengths = np.fromiter(map(len, tokens), np.int64, len(tokens))
+    return np.asarray(np.cumsum(lengths) - lengths)
+
+
 class TokenReader:
     """Describes each distinct form once. Threads may share a reader."""
 
@@ -72,26 +87,25 @@ class TokenReader:
         self._forget()
 
     def _forget(self) -> None:
-        self._numbers: dict[str, int] = {}
+        self._numbers = defaultdict(count().__next__, {END: BREAK})
         self._forms = array("i")
         self._chunks = Chunks(self._encode_each)
 
     def _encode_each(self, chunks: list[str]) -> Array:
-        return np.array([number for chunk in chunks for number in (*self._encode(chunk), BREAK)], np.int32)
-
-    def _encode(self, chunk: str) -> list[int]:
         """For each part, twice its form's number, and one more if it is the first of its token."""
-        if self._whole.tokenized:
-            return [2 * self._number(form) + 1 for form in chunk.split()]
-        parts = self._parts.offsets(chunk)
-        firsts = dict(self._whole.offsets(chunk) if len(parts) > 1 else parts)
-        return [2 * self._number(chunk[start:end]) + (start in firsts) for start, end in parts]
-
-    def _number(self, form: str) -> int:
-        if form not in self._numbers:
-            self._numbers[form] = len(self._numbers)
+        known, text = len(self._numbers), _as_lines(chunks)
+        parts = text.split() if self._whole.tokenized else self._parts.as_written(text)
+        numbers = np.fromiter(map(self._numbers.__getitem__, parts), np.int32, len(parts))
+        for form in list(islice(reversed(self._numbers), len(self._numbers) - known))[::-1]:
             self._forms.extend(_describe(form))
-        return self._numbers[form]
+        found = np.where(numbers < 0, BREAK, 2 * numbers + 1).astype(np.int32)
+        if self._whole.compounds and not self._whole.tokenized:
+            # Only the chunks with such a sign may have a compound.
+            is_linked = np.array([_LINKS.search(chunk) is not None for chunk in chunks])
+            places = np.flatnonzero(np.repeat(is_linked, np.diff(np.flatnonzero(numbers < 0), prepend=-1)))
+            tokens = self._whole.as_written(_as_lines(compress(chunks, is_linked)))
+            found[places] -= ~np.isin(_starts([parts[each] for each in places.tolist()]), _starts(tokens))
+        return found
 
     def read(self, data: Array) -> Tokens:
         """`data` is UTF-8 in which one space or LF is all that can stand between tokens. It ends in LF."""

@@ -26,7 +26,7 @@ from embedtool.graphs.parsing.pieces import cleaned
 from embedtool.io.spelling import plain
 
 NEWS = [cleaned(line) for line in Path(datapath("lee_background.cor")).read_text().splitlines()]
-PARTS = [*"ab É.,!?'’-_#1 中。😀\u0301\u200d\u00a0\t", "n't", "can", "not", "U.S.", "The ", ". "]
+PARTS = [*"ab É.,!?'’-_#1 中。😀\u0301\u200d\u00a0\t\u0600/+", "n't", "can", "not", "U.S.", "The ", ". "]
 
 
 @pytest.fixture(scope="module")
