@@ -6,7 +6,7 @@ scored on the same items get the same resamples, which is what makes a test pair
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -40,11 +40,9 @@ class Outcome:
     def resampled(self) -> Array:
         if np.isnan(self.score) or self.units < 2:
             return np.full(self.resamples, np.nan)
-        random, step, scores = np.random.default_rng(self.seed), _AT_ONCE // self.units + 1, []
-        for done in range(0, self.resamples, step):
-            draws = random.integers(self.units, size=(min(step, self.resamples - done), self.units))
-            scores.append(self._apply(np.array([np.bincount(row, minlength=self.units) for row in draws])))
-        return np.concatenate(scores)
+        step = _AT_ONCE // self.units + 1
+        parts = ((done, min(step, self.resamples - done)) for done in range(0, self.resamples, step))
+        return np.concatenate([self._apply(_resamples(self.seed, self.units, *part)) for part in parts])
 
     def _apply(self, weights: Array) -> Array:
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -53,6 +51,12 @@ class Outcome:
     def interval(self) -> tuple[float, float]:
         low, high = _interval(self.score, self.resampled, self.is_biased)
         return (max(low, 0.0), min(high, 1.0)) if self.is_biased else (low, high)
+
+
+@lru_cache(12)  # for the next set of vectors
+def _resamples(seed: int, units: int, first: int, count: int) -> Array:
+    draws = np.random.default_rng([seed, first]).integers(units, size=(count, units))
+    return np.array([np.bincount(row, minlength=units) for row in draws], np.uint8)
 
 
 def _interval(estimate: float, resampled: Array, is_biased: bool) -> tuple[float, float]:

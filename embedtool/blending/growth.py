@@ -1,10 +1,9 @@
 """Keeping the vectors of a run that grows in the space that they had. The old words come first."""
 
 import numpy as np
-from scipy.linalg import orthogonal_procrustes
 
 from embedtool.blending.joint import regression
-from embedtool.compute.arrays import Array, unit_rows
+from embedtool.compute.arrays import Array, rotation_onto, unit_rows
 from embedtool.vectors import Vectors
 
 _NEW_WEIGHT = 0.3  # of an occurrence in the new text, whose training knew nothing of the old
@@ -41,5 +40,5 @@ def turned_onto(old: Vectors, new: Vectors) -> Array:
     """The rotation of `new` that best fits `old`."""
     rows = [new.index[word] for word in old.words if word in new]
     known = unit_rows(old.matrix[[word in new for word in old.words]])
-    turned: Array = new.matrix @ orthogonal_procrustes(unit_rows(new.matrix[rows]), known)[0]
+    turned: Array = new.matrix @ rotation_onto(unit_rows(new.matrix[rows]), known)
     return turned

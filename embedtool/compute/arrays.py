@@ -57,6 +57,12 @@ def centred_units(matrix: Array) -> Array:
     return unit_rows(units - common_direction(units))
 
 
+def rotation_onto(rows: Array, targets: Array) -> Array:
+    """The orthogonal Procrustes solution. SciPy's would wait for the threads of NumPy's BLAS to fall idle."""
+    left, _, right = np.linalg.svd(rows.T @ targets)
+    return np.asarray(left @ right)
+
+
 def rescaled(matrix: Array, power: float) -> Array:
     """On its principal axes, with its singular values taken to that power."""
     values, axes = np.linalg.eigh((matrix.T @ matrix).astype(np.float64))

@@ -39,7 +39,7 @@ def train(
     team.announce((start, settings, len(corpus.records), corpus.sentences, corpus.name))
     for record in corpus.records if team.size > 1 else ():
         team.announce(record)
-    return _fit(corpus, start, settings, team, job.checkpoint)
+    return _fit(corpus, start, settings, team, job.checkpoint, corpus)
 
 
 def follow(own: SynGCNSettings, team: Team) -> None:
@@ -63,7 +63,7 @@ def _fit(
     checkpoint: Checkpoint,
     whole: Corpus | None = None,
 ) -> Result:
-    """The result takes its passages from `whole`, if the corpus is only a part of that."""
+    """The result takes its passages from `whole`, of which the corpus may be a part."""
     started, parses = time.perf_counter(), number_parses(corpus, start, asked)
     facts = {"read_seconds": time.perf_counter() - started, "sentences": corpus.sentences}
     settings = fitted_syngcn(asked, parses.vocabulary.tokens, bool(start))
@@ -73,8 +73,8 @@ def _fit(
         f"{choices(asked, settings)}"
     )
     vectors, record = fit_syngcn(parses, start, settings, team, checkpoint)
-    if start:
-        vectors = with_passages(vectors, start, whole or corpus, parses.vocabulary.counts, settings, team)
+    if start and whole:
+        vectors = with_passages(vectors, start, whole, parses.vocabulary.counts, settings)
     vectors = vectors.spelt_by(start.tokenizer, start.subwords) if start else vectors
     return vectors, record | facts | {"skipped_sentences": corpus.skipped, "settings": asdict(settings)}
 

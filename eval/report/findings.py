@@ -7,9 +7,8 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import orthogonal_procrustes
 
-from embedtool.compute.arrays import Array
+from embedtool.compute.arrays import Array, rotation_onto
 from embedtool.compute.search import nearest_rows
 from embedtool.eval.benchmark import Benchmark, Lookup
 from embedtool.eval.categorization import ward_clusters
@@ -108,8 +107,6 @@ def term_map(terms: Sequence[str], lookups: Mapping[str, Lookup]) -> Map | None:
     points: dict[str, Array] = {}
     for name, rows in units.items():
         places = tsne(rows, min(_PERPLEXITY, len(words) / 3))
-        points[name] = (
-            places @ orthogonal_procrustes(places, list(points.values())[-1])[0] if points else places
-        )
+        points[name] = places @ rotation_onto(places, list(points.values())[-1]) if points else places
     clusters = ward_clusters(np.sqrt(squared_distances(rows)), _MAP_CLUSTERS).tolist()
     return Map(points, words, [words[clusters.index(cluster)] for cluster in clusters])

@@ -4,7 +4,7 @@ import numpy as np
 
 from embedtool.compute.arrays import Array
 
-_STEPS, _EXAGGERATED_STEPS, _EXAGGERATION, _RATE = 400, 100, 6, 200
+_STEPS, _EXAGGERATED_STEPS, _EXAGGERATION, _RATE = 300, 100, 2, 2
 
 
 def squared_distances(rows: Array) -> Array:
@@ -34,9 +34,12 @@ def tsne(rows: Array, perplexity: float) -> Array:
     points = 1e-2 * np.random.default_rng(0).standard_normal((len(rows), 2), np.float32)
     moves = np.zeros_like(points)
     for step in range(_STEPS):
-        kernel = 1 / (1 + squared_distances(points))
-        pulls = wanted * _EXAGGERATION if step < _EXAGGERATED_STEPS else wanted
-        forces = (pulls - kernel / (kernel.sum() - len(rows))) * kernel
-        moves = 0.8 * moves + min(_RATE, len(rows)) * (forces @ points - forces.sum(axis=1)[:, None] * points)
+        across, down = (np.square(axis - axis[:, None]) for axis in points.T.copy())
+        kernel = 1 / (across + down + 1)
+        exaggeration = _EXAGGERATION if step < _EXAGGERATED_STEPS else 1
+        forces = (exaggeration * wanted - kernel / (kernel.sum() - len(rows))) * kernel
+        moves = 0.8 * moves + _RATE * len(rows) / exaggeration * (
+            forces @ points - forces.sum(axis=1)[:, None] * points
+        )
         points += moves
     return np.asarray(points - points.mean(axis=0))

@@ -81,13 +81,16 @@ def _pieces(passages: Iterable[Passage]) -> Iterator[tuple[str, bool, list[Docum
 
 
 def _piece_end(text: str, start: int) -> tuple[int, bool]:
-    position = start
+    position, last = start, start + MAX_PIECE_CHARACTERS - MAX_SENTENCE_CHARACTERS
     while len(text) - position > MAX_SENTENCE_CHARACTERS:
         limit = position + MAX_SENTENCE_CHARACTERS
+        if (stop := text.rfind(". ", position, min(limit, last))) >= 0:  # far quicker than the pattern
+            position = stop + 2
+            continue
         sentence_end = _SENTENCE_END.search(text, position, limit)
         if not sentence_end:
             return text.rfind(" ", position, limit) + 1 or limit, True
         position = sentence_end.end()
-        if position - start > MAX_PIECE_CHARACTERS - MAX_SENTENCE_CHARACTERS:
+        if position > last:
             return position, False
     return len(text), False

@@ -10,10 +10,17 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.linalg import orthogonal_procrustes
 from scipy.sparse import csr_array
 
-from embedtool.compute.arrays import FEWEST_TO_CENTRE, Array, centred_units, rescaled, row_norms, unit_rows
+from embedtool.compute.arrays import (
+    FEWEST_TO_CENTRE,
+    Array,
+    centred_units,
+    rescaled,
+    rotation_onto,
+    row_norms,
+    unit_rows,
+)
 from embedtool.compute.workers import thread_count, threaded_map
 from embedtool.corpus.blocks import DROPPED, Block
 from embedtool.corpus.core import Corpus
@@ -21,7 +28,6 @@ from embedtool.corpus.numbered import rows_in
 from embedtool.corpus.phrases.terms import joinable
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.graphs.syngcn.parses import case_rules
-from embedtool.graphs.syngcn.team import Team
 from embedtool.runs.recipe import digest
 from embedtool.settings.fitting import passage_share
 from embedtool.settings.stages import SynGCNSettings
@@ -45,12 +51,7 @@ class _Table(NamedTuple):
 
 
 def with_passages(
-    vectors: Vectors,
-    start: Vectors,
-    corpus: Corpus,
-    trained: Array,
-    settings: SynGCNSettings,
-    team: Team | None = None,
+    vectors: Vectors, start: Vectors, corpus: Corpus, trained: Array, settings: SynGCNSettings
 ) -> Vectors:
     """Add each word's topic, as far as its occurrences are among those just `trained`.
 
@@ -62,7 +63,7 @@ def with_passages(
     # The passages have a compound only where it is one token, though `trained` counts its parts too.
     compounds, as_read = [vectors.index[key] for key in joinable(vectors.words)], counts.copy()
     as_read[compounds] = vectors.counts_or_ranks[compounds].clip(1)
-    topics, bursts = _topics(vectors, corpus, rules, as_read, settings, team or Team())
+    topics, bursts = _topics(vectors, corpus, rules, as_read, settings)
     tokens = int(counts.sum())
     for_rarity = 1 / (1 + (counts / min(_RARE_COUNT, _RARE_SHARE * tokens)) ** 2)
     for_bursts = passage_share(tokens) * np.interp(bursts, _BURSTS, (0, 1))
@@ -76,12 +77,12 @@ def with_passages(
 
 
 def _topics(
-    vectors: Vectors, corpus: Corpus, rules: Tokenizer, counts: Array, settings: SynGCNSettings, team: Team
+    vectors: Vectors, corpus: Corpus, rules: Tokenizer, counts: Array, settings: SynGCNSettings
 ) -> tuple[Array, Array]:
     """Unit rows, and how far each word keeps to few passages: only then does its topic say much."""
     key = digest([vectors.words, vectors.dim, repr(rules), counts.astype(np.float64), settings.seed])
-    if team.size > 1 or corpus not in _analyses or _analyses[corpus][0] != key:
-        _analyses[corpus] = key, *_analysis(vectors, corpus, rules, counts, settings, team)
+    if corpus not in _analyses or _analyses[corpus][0] != key:
+        _analyses[corpus] = key, *_analysis(vectors, corpus, rules, counts, settings)
     found, bursts = (each.copy() for each in _analyses[corpus][1:])
     units, is_met = centred_units(vectors.matrix), row_norms(found) > 0
     if is_met.sum() < FEWEST_TO_CENTRE:
@@ -89,27 +90,24 @@ def _topics(
     bursts[~is_met] = np.median(bursts[is_met])
     met = vectors.by_frequency[is_met[vectors.by_frequency]]
     found[met], frequent = centred_units(found[met]), met[:_ALIGNED_WORDS]
-    found = found @ orthogonal_procrustes(found[frequent], units[frequent])[0]
+    found = found @ rotation_onto(found[frequent], units[frequent])
     if not is_met.all():  # a phrase is read as its words, so its topic is predicted
         found[~is_met] = units[~is_met] @ np.linalg.lstsq(units[frequent], found[frequent])[0]
     return unit_rows(found), bursts
 
 
 def _analysis(
-    vectors: Vectors, corpus: Corpus, rules: Tokenizer, counts: Array, settings: SynGCNSettings, team: Team
+    vectors: Vectors, corpus: Corpus, rules: Tokenizer, counts: Array, settings: SynGCNSettings
 ) -> tuple[Array, Array]:
     """The topics on their own axes, and the bursts. Of the vectors it takes only the words and the size.
 
     They come from subspace iteration over a sample of the blocks, and then one pass over all.
-    Ranks share the blocks.
     """
     shares, threads = counts / counts.sum(), thread_count(settings.threads)
     seen, sizes = np.zeros((2, len(vectors))), list[int]()  # a word's occurrences, and its passages
 
     def tables(step: int) -> Iterator[_Table]:
-        blocks = islice(
-            rows_in(corpus, vectors.words, rules, vectors.index), team.rank * step, None, team.size * step
-        )
+        blocks = islice(rows_in(corpus, vectors.words, rules, vectors.index), 0, None, step)
         return threaded_map(lambda block: _associations(*block, shares), blocks, threads)
 
     def counted(table: _Table) -> _Table:
@@ -123,7 +121,7 @@ def _analysis(
             lambda t: (t.words, t.pmi.T @ (t.pmi @ basis[t.words])), parts, threads
         ):
             total[words] += part
-        return team.total(total)
+        return total
 
     # A start from the vectors would hand on their spelling.
     found = np.random.default_rng(settings.seed).standard_normal(vectors.matrix.shape, np.float32)
@@ -131,8 +129,7 @@ def _analysis(
     for _ in range(int(np.clip(_ITERATED_WORDS // counts.sum(), *_ITERATIONS))):
         found = rescaled(product(sample, found), 0)
     found = rescaled(product(map(counted, tables(1)), found), 0.25)  # it has squared singular values
-    seen, [passages] = team.total(seen), team.total(np.array([sum(sizes)]))
-    expected = -passages * np.expm1(-seen[0] / max(passages, 1))
+    expected = -sum(sizes) * np.expm1(-seen[0] / max(sum(sizes), 1))
     return found, 1 - seen[1] / expected.clip(1e-9)
 
 

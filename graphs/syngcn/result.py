@@ -1,9 +1,8 @@
 """From SynGCN's trained matrices to its vectors."""
 
 import numpy as np
-from scipy.linalg import orthogonal_procrustes
 
-from embedtool.compute.arrays import Array, common_direction, row_norms, unit_rows
+from embedtool.compute.arrays import Array, common_direction, rotation_onto, row_norms, unit_rows
 from embedtool.corpus.vocabulary import Vocabulary
 from embedtool.graphs.syngcn.forms import share_forms
 from embedtool.graphs.syngcn.start import first_weights, training_scale
@@ -73,6 +72,6 @@ def _aligned_outputs(weights: Weights, rows: Array, counts: Array) -> Array:
     frequent = np.argsort(-counts, kind="stable")[:_ALIGNED_WORDS]
     inputs = _directions(weights.inputs[rows], True)[frequent]
     outputs = _directions(weights.outputs[rows], True)
-    rotation = orthogonal_procrustes(outputs[frequent], inputs)[0]
+    rotation = rotation_onto(outputs[frequent], inputs)
     aligned: Array = outputs @ rotation * (counts / (counts + _HALF_TRUSTED)).astype(np.float32)[:, None]
     return aligned

@@ -2,8 +2,6 @@
 
 from typing import TypeVar
 
-from embedtool.compute.arrays import Array
-
 Value = TypeVar("Value")
 
 
@@ -19,7 +17,3 @@ class Team:
     def announce(self, value: Value) -> Value:
         """Rank 0's `value`, on every rank."""
         return value
-
-    def total(self, array: Array) -> Array:
-        """The sum of the ranks' arrays, which may take the place of this rank's."""
-        return array

@@ -86,9 +86,7 @@ class Exchange:
         tables = [self._inputs, self._outputs, *self._layers]
         for layer in self._layers:
             layer.touched[:] = True
-        reports = np.zeros((self._team.size, len(tables) + len(figures)))
-        reports[self._team.rank] = *(table.touched.sum() for table in tables), *figures
-        reports = self._team.total(reports)
+        reports = self._team.gather([*(float(table.touched.sum()) for table in tables), *figures])
         for column, table in enumerate(tables):
-            table.exchange(reports[:, column].astype(int).tolist())
-        return np.asarray(reports[:, len(tables) :].sum(0))
+            table.exchange(reports[:, column].long().tolist())
+        return reports[:, len(tables) :].sum(0).numpy()

@@ -13,7 +13,6 @@ from torch import Tensor, distributed
 from torch.distributed import PrefixStore  # type: ignore[attr-defined]
 from torch.distributed.rendezvous import rendezvous
 
-from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError, reason
 from embedtool.graphs.syngcn.distributed.launch import lost_rank
 from embedtool.graphs.syngcn.team import Team, Value
@@ -47,10 +46,13 @@ class Ranks(Team):
             distributed.broadcast_object_list(box, 0, self._objects)
         return value if self.leads else box[0]
 
-    def total(self, array: Array) -> Array:
+    def gather(self, numbers: list[float]) -> Tensor:
+        """A row of `numbers` from each rank."""
+        rows = torch.zeros(self.size, len(numbers), dtype=torch.float64)
+        rows[self.rank] = torch.tensor(numbers, dtype=torch.float64)
         with _talking():
-            distributed.all_reduce(torch.from_numpy(array), group=self._numbers)
-        return array
+            distributed.all_reduce(rows, group=self._numbers)
+        return rows
 
     def broadcast(self, tensor: Tensor, speaker: int) -> None:
         with _talking():
