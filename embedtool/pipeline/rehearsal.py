@@ -17,6 +17,7 @@ from embedtool.pipeline.evaluation import evaluate
 from embedtool.runs.stage import Job
 from embedtool.settings.stages import SemGCNSettings, SynGCNSettings, TextVectorSettings
 from embedtool.stages import stage_named
+from embedtool.vectors import Vectors
 
 _SENTENCE = "the boy and the girl met a man and a woman with a large dog and a big cat"
 
@@ -44,7 +45,9 @@ def rehearse() -> None:
     heads = np.tile(-np.arange(block.lengths[0]), len(block.lengths))
     block = replace(block, heads=heads, labels=np.zeros_like(heads), label_names=["dep"])
     corpus, job = Corpus.of(paged([block]), [{"path": None}], "a sentence"), Job()
-    words, _ = stage_named("syngcn").train(corpus, None, SynGCNSettings(epochs=1, sample=0, threads=1), job)
+    keys = [*dict.fromkeys(_SENTENCE.split()), "large_dog"]  # as in most vocabularies, one key has two tokens
+    start = Vectors(keys, np.eye(len(keys), 100), state={"output": np.zeros((len(keys), 100))})
+    words, _ = stage_named("syngcn").train(corpus, start, SynGCNSettings(epochs=1, sample=0, threads=1), job)
     stage_named("semgcn").train(None, words, SemGCNSettings(epochs=1, threads=1), job)
     texts, _ = stage_named("texts").train(corpus, None, TextVectorSettings(steps=1, threads=1), job)
     texts.embed([_SENTENCE])

@@ -11,7 +11,7 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.simd import LANES, WIDE, load_wide, prefetch, store
-from embedtool.word2vec.ngrams import Pieces, input_places, slide
+from embedtool.word2vec.ngrams import Pieces, input_place, slide
 from embedtool.word2vec.step import HALF, HELD, negative_step
 from embedtool.word2vec.windows import SHARERS, SPARE_ROWS, Windows, drain, window_of
 
@@ -106,7 +106,9 @@ def train_cbow(
     stride, width, last = weights.shape[1], -(-dim // LANES) * LANES, len(words) - 1
     spare, ring = spare_row * stride, (spare_row + SPARE_ROWS) * stride
     rows = _negative_rows(negatives, size, stride, spare)
-    places = input_places(words, stride, ring, pieces)
+    places = np.empty(len(words), np.int64)
+    for at in range(len(words)):
+        places[at] = input_place(words, at, stride, ring, pieces)
     contexts, means = np.empty((SHARERS, 2 * window), np.int64), np.empty(SHARERS + 1, np.int64)
     counts, own, ahead = np.empty_like(means), np.empty_like(means), np.empty_like(means)
     steps, signs = np.zeros((SHARERS + 2) * HALF, np.float32), np.zeros((SHARERS + 2) * HALF, np.float32)

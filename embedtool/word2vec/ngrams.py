@@ -113,16 +113,12 @@ def slide(weights: Array, pieces: Pieces, words: Array, ring: int, first: int, e
     return max(first, end)
 
 
-@kernel
-def input_places(words: Array, stride: int, ring: int, pieces: Pieces | None) -> Array:
-    """Of each word's input: its own row, or with n-grams its slot."""
-    places = np.empty(len(words), np.int64)
-    for at in range(len(words)):
-        if pieces is None:
-            places[at] = words[at] * stride
-        else:
-            places[at] = pieces.homes[words[at]] * stride or ring + 2 * stride * (at % pieces.slots)
-    return places
+@inlined
+def input_place(words: Array, at: int, stride: int, ring: int, pieces: Pieces | None) -> int:
+    """Of that word's input: its own row, or with n-grams its slot."""
+    if pieces is None:
+        return int(words[at] * stride)
+    return int(pieces.homes[words[at]] * stride or ring + 2 * stride * (at % pieces.slots))
 
 
 def make_pieces(words: list[str], trained: Array, first_row: int, slots: int) -> tuple[Pieces, int]:

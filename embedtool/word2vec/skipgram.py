@@ -12,7 +12,7 @@ from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.simd import LANES, loader, store, total
 from embedtool.settings.stages import Word2VecSettings
-from embedtool.word2vec.ngrams import Pieces, input_places, slide
+from embedtool.word2vec.ngrams import Pieces, input_place, slide
 from embedtool.word2vec.step import HALF, HELD, negative_step
 from embedtool.word2vec.windows import SHARERS, SPARE_ROWS, Windows
 
@@ -83,25 +83,34 @@ def train_skipgram(
     words, reaches, starts, ends = windows
     stride, width, window = weights.shape[1], -(-dim // LANES) * LANES, (len(plan.nearness) - HELD) // 2
     spare, ring = spare_row * stride, (spare_row + SPARE_ROWS) * stride
-    beyond = np.full(2 * HELD + window, spare)
-    places = np.append(input_places(words, stride, ring, pieces), beyond)
-    outputs, others = np.append((size + words) * stride, beyond), (size + negatives) * stride
-    paces = np.append(plan.paces[words], np.zeros(HELD, np.float32))
+    room = len(words) + 2 * HELD + window
+    places, outputs, paces = np.empty(room, np.int64), np.empty(room, np.int64), np.zeros(room, np.float32)
+    for at in range(room):  # numba takes seconds to compile the same on whole arrays
+        places[at] = outputs[at] = spare
+        if at < len(words):
+            places[at], outputs[at] = (
+                input_place(words, at, stride, ring, pieces),
+                (size + words[at]) * stride,
+            )
+            paces[at] = plan.paces[words[at]]
     most = len(plan.nearness) + plan.drawn + 2
     rows = np.empty(most, np.int64)
     shares, steps = np.zeros(most * HALF, np.float32), np.empty(most * HALF, np.float32)
     loss, judged, predictions, products, entered = 0.0, 0.0, 0.0, 0, 0
-    for run, first in enumerate(range(0, len(words), HELD)):
+    for run, first in enumerate(range(0, len(words) + HELD, HELD)):  # the last run only empties the ring
         if pieces is not None:
             entered = slide(weights, pieces, words, ring, entered, first + HELD)
+        if first >= len(words):
+            break
         length, number = min(HELD, len(words) - first), run // SHARERS
         low = max(starts[first], first - reaches[first])
         high = min(ends[first + length - 1], first + HELD + reaches[first])
-        upcoming = (
-            _six(places, first + HELD)
-            + _six(outputs, first + HELD + window)
-            + (others[number + 1, 2 * run % plan.drawn], others[number + 1, (2 * run + 1) % plan.drawn])
+        one, other = (
+            negatives[number + 1, 2 * run % plan.drawn],
+            negatives[number + 1, (2 * run + 1) % plan.drawn],
         )
+        upcoming = _six(places, first + HELD) + _six(outputs, first + HELD + window)
+        upcoming_rows = (*upcoming, (size + one) * stride, (size + other) * stride)
         for step in range(plan.steps):
             count, weight = 0, _load_half(_BETWEEN, 0)
             for at in range(low + step, high, plan.steps):
@@ -109,15 +118,15 @@ def train_skipgram(
                 share = _load_half(plan.nearness[at - first + window], 0) * _load_half(mask, 0)
                 store(shares, count * HALF, 0 - share)
                 rows[count], count, weight = outputs[at], count + 1, weight + share
-            own = others[number, step :: plan.steps]
-            for row in own:
+            own = range(step, plan.drawn, plan.steps)
+            for at in own:
                 store(shares, count * HALF, weight * (plan.negative / len(own)))
-                rows[count], count = row, count + 1
+                rows[count], count = (size + negatives[number, at]) * stride, count + 1
             held, pace = _six(places, first), _six(paces, first)
-            more = negative_step(weights, width, rows, count, None, held, shares, rate, pace, steps, upcoming)
+            more = negative_step(
+                weights, width, rows, count, None, held, shares, rate, pace, steps, upcoming_rows
+            )
             if run % SHARERS == 0:
                 loss, judged = loss + total(more), judged + total(weight)
             predictions, products = predictions + total(weight), products + count * length
-    if pieces is not None:
-        slide(weights, pieces, words, ring, entered, len(words) + pieces.slots)
     return loss * predictions / judged if judged else 0.0, round(predictions), products
