@@ -54,7 +54,8 @@ def common_direction(matrix: Array) -> Array:
 
 def centred_units(matrix: Array) -> Array:
     units = unit_rows(matrix)
-    return unit_rows(units - common_direction(units))
+    units -= common_direction(units)
+    return np.divide(units, np.where((norms := row_norms(units)) > 0, norms, 1)[:, None], out=units)
 
 
 def rotation_onto(rows: Array, targets: Array) -> Array:

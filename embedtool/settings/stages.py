@@ -202,7 +202,7 @@ class SynGCNSettings(VectorFileSettings):
         10, "with one layer, each word also sees one word from this far away; 0 is parses alone", high=1000
     )
     output_weight: float = option(
-        1.0, "weight of a word's output vector in the result, beside 1 for its input"
+        1.4, "weight of a word's output vector in the result, beside 1 for its input"
     )
     form_weight: float = option(0.2, "weight of a word's other forms in the result, as of walked in walk")
     passage_weight: float = option(1.0, "scales the weight of the passages in which a word occurs")
@@ -320,7 +320,7 @@ class SemGCNSettings(SuiteSettings):
         "attract", "attract and repel, or the paper's prediction of the word", choices=("attract", "predict")
     )
     anchor: float = option(4.0, "how firmly the attract loss holds each word to its start")
-    epochs: int = option(10, "passes over the graph's words", low=1, high=100_000)
+    epochs: int = option(12, "passes over the graph's words", low=1, high=100_000)
     learning_rate: float = option(0.002, "first rate of the word vectors, which falls linearly", low=1e-9)
     gates: bool = option(True, "let each edge count only as far as the corpus supports its sense")
     shared_weights: bool = option(False, "one set of weights for all relations")

@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 from embedtool.compute.arrays import as_json
-from embedtool.compute.resources import check_memory
+from embedtool.compute.resources import check_memory, give_back_memory
 from embedtool.corpus.core import Corpus
 from embedtool.corpus.phrases.terms import joinable, read_terms
 from embedtool.errors import quoted
@@ -37,6 +37,7 @@ def train(corpus: Corpus | None, start: Vectors, settings: SemGCNSettings, job: 
     lang = sources.language_in(start, settings)
     is_mined = corpus and settings.own_synonyms and "synonym" in settings.relations
     own, tested = sure_pairs(Words(start, lang), corpus) if corpus and is_mined else ([], [])
+    give_back_memory()
     wordnet, lexicons = sources.chosen_wordnet(settings, lang, bool(own)), _lexicons(settings)
     graph = WordGraph(with_composed(start, chain(own, *(each.pairs for each in lexicons))), lang, len(start))
     sources.add_lexicons(graph, lexicons, settings)

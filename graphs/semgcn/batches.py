@@ -15,7 +15,7 @@ REPULSION = 2.0  # as a multiple of the anchor, so that a firm anchor still lets
 LAYER_RATE = 3e-4
 NEGATIVES = 256
 _BATCH = 512
-_FEWEST_STEPS = 16  # of an epoch, so that a small lexicon is trained too
+_FEWEST_STEPS = 13  # of an epoch, so that a small lexicon is trained too
 
 
 class Batch(NamedTuple):

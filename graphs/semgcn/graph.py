@@ -125,6 +125,8 @@ class WordGraph:
         )
         antonyms -= antonyms.multiply(counterparts > 0)
         self.has_counterpart |= counterparts.sum(axis=1) > 0
+        # `brother` and `sister` are as close as each is to `sibling`.
+        hypernyms = hypernyms.maximum(counterparts.maximum(counterparts.T))
         found = {
             "synonym": synonyms.maximum(synonyms.T),
             "antonym": antonyms.maximum(antonyms.T),

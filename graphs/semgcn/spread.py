@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from embedtool.compute.arrays import Array
+from embedtool.compute.arrays import Array, row_norms
 from embedtool.graphs.lexicons.stems import guess_lemmas
 from embedtool.graphs.semgcn.graph import Sparse, WordGraph, scale_rows, sparse
 
@@ -28,6 +28,14 @@ def spreading(rows: Array, readings: Sparse) -> Sparse:
     plain = np.setdiff1d(rows, readings.nonzero()[0])
     shares = readings + sparse(1, plain, plain, readings.shape)
     return scale_rows(shares, 1 / shares.sum(axis=1).clip(1e-12))[:, rows].astype(np.float32)
+
+
+def moved(start: Array, spread: Sparse, changes: Array) -> Array:
+    """The unit rows after those changes."""
+    rows: Array = spread @ changes
+    rows += start
+    rows /= row_norms(rows).clip(1e-30)[:, None]
+    return rows
 
 
 def _readings(start: Array, rows: Array, graph: WordGraph) -> Iterator[tuple[int, int, float]]:

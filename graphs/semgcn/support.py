@@ -9,12 +9,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from embedtool.compute.arrays import Array, pair_cosines, unit_rows
+from embedtool.compute.arrays import Array, pair_cosines
 from embedtool.compute.search import agreement, witnesses_of
 from embedtool.graphs.lexicons.typical import likeness
 from embedtool.graphs.lexicons.wordnet import COUNT
 from embedtool.graphs.semgcn.graph import Sparse, WordGraph, sparse
 from embedtool.graphs.semgcn.neighbours import SENSE_POWER
+from embedtool.graphs.semgcn.spread import moved
 
 FEWEST_WORDS = 1000  # a smaller vocabulary has no neighbours to judge by
 _QUANTILE = 0.4  # of the cosines with the witnesses. Support is that, in deviations of a random cosine
@@ -24,7 +25,7 @@ _HALF_OPEN = (-2.0, 0.0), (3e-6, 1e-4)
 _TRUSTED = (-3.0, 2.7), (1e-5, 1.5e-4)
 _SOFTNESS = 0.5
 _AGREED = 1.25  # deviations of a word's mean cosine with its relatives, from which on it moves all the way
-_COUNTERPART = 0.25  # of the way is gone by `sister`, whose synonyms would part it from its counterpart
+_COUNTERPART = 0.5  # of the way is gone by `sister`, whose synonyms would part it from its counterpart
 _GENERAL = (0.74, 0.82), (0.1, 1.0)  # the `likeness` of a domain's and of a general text, and their trust
 _EVERYDAY = 10  # uses in WordNet's tagged text. `increase` has more, and `hypertension` fewer
 _CEILING, _MARGIN = 0.25, 0.02  # a doubted word stays this far below that quantile of the witnesses
@@ -65,7 +66,7 @@ class Support:
         doubting, places = np.unique(words, return_inverse=True)
         before, floors = pair_cosines(start, words, others), pair_cosines(start, *self._bonds) - _SLACK
         for _ in range(_ROUNDS):
-            units = unit_rows(start + spread @ changes)
+            units = moved(start, spread, changes)
             ceilings = np.maximum(
                 agreement(units, self._witnesses[doubting], doubting, _CEILING)[places], before
             )
@@ -79,6 +80,7 @@ class Support:
             steps, own = pushes @ units, units[rows]
             steps -= own * np.einsum("ij,ij->i", steps, own)[:, None]
             changes = changes - steps / np.diff(pushes.indptr).clip(1)[:, None].astype(np.float32) ** 0.5
+            del units
         return changes
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from embedtool.compute.arrays import Array, centred_units, row_norms, unit_rows
-from embedtool.compute.resources import check_memory
+from embedtool.compute.resources import check_memory, give_back_memory
 from embedtool.compute.workers import racing_steps, thread_count
 from embedtool.graphs.semgcn.batches import NEGATIVES, Batcher, Engine
 from embedtool.graphs.semgcn.cpu_engine import CpuEngine
@@ -16,7 +16,7 @@ from embedtool.graphs.semgcn.endings import aligned, likeliest_lemmas
 from embedtool.graphs.semgcn.graph import Sparse, WordGraph
 from embedtool.graphs.semgcn.neighbours import Neighbours
 from embedtool.graphs.semgcn.retrofit import retrofit
-from embedtool.graphs.semgcn.spread import find_readings, spreading
+from embedtool.graphs.semgcn.spread import find_readings, moved, spreading
 from embedtool.graphs.semgcn.support import FEWEST_WORDS, Support
 from embedtool.io.progress import check_loss
 from embedtool.runs.checkpoint import Checkpoint
@@ -60,13 +60,15 @@ def _train(
     neighbours = Neighbours(graph, support.gates if support else None, settings)
     rows = neighbours.rows
     refined, losses, state = _fit_layer(start, neighbours, settings, checkpoint)
+    give_back_memory()
     readings = find_readings(start, rows, graph) if settings.spread else Sparse(graph.shape)
     spread, changes = spreading(rows, readings), refined - start[rows]
     if support:
         changes = support.guard(rows, changes * support.trust[rows, None], spread)
     state["forms"] = likeliest_lemmas(readings)
-    units = aligned(unit_rows(start + spread @ changes), start, graph.vectors.words, state["forms"])
-    return units * row_norms(graph.vectors.matrix)[:, None], losses, state
+    units = aligned(moved(start, spread, changes), start, graph.vectors.words, state["forms"])
+    units *= row_norms(graph.vectors.matrix)[:, None]
+    return units, losses, state
 
 
 def _fit_layer(

@@ -5,7 +5,7 @@ import numpy as np
 from embedtool.compute.arrays import Array, common_direction, rotation_onto, row_norms, unit_rows
 from embedtool.corpus.vocabulary import Vocabulary
 from embedtool.graphs.syngcn.forms import share_forms
-from embedtool.graphs.syngcn.start import first_weights, training_scale
+from embedtool.graphs.syngcn.start import training_scale
 from embedtool.graphs.syngcn.weights import Weights
 from embedtool.settings.stages import SynGCNSettings
 from embedtool.vectors import Vectors
@@ -31,20 +31,21 @@ def final_vectors(
     if settings.output_weight and weights.outputs.any():
         mixed += np.float32(settings.output_weight) * _aligned_outputs(weights, rows, parsed)
         mixed = unit_rows(mixed)
-    matrix, counts = np.empty(weights.inputs.shape, np.float32), vocabulary.counts.copy()
-    if start:
-        matrix[: vocabulary.started] = start.matrix
-        if start.counts is not None:
-            counts[: vocabulary.started] = start.counts
+    before, counts = start.matrix if start else mixed[:0], vocabulary.counts.copy()
+    if start and start.counts is not None:
+        counts[: vocabulary.started] = start.counts
     if settings.form_weight:
-        judges = np.concatenate([_directions(matrix[begun], True), mixed[len(begun) :]])
+        judges = np.concatenate([_directions(before[begun], True), mixed[len(begun) :]])
         words = [vocabulary.words[row] for row in rows]
         mixed = share_forms(words, mixed, judges, parsed, settings.form_weight)
         del judges
     if start and settings.topical:
         shares = _start_shares(parsed[: len(begun)], counts[begun], settings.topical)
-        mixed[: len(begun)] += shares[:, None] * (_directions(matrix[begun], centre) - mixed[: len(begun)])
-    matrix[rows] = unit_rows(mixed) * (lengths / training_scale(start))[:, None]
+        mixed[: len(begun)] += shares[:, None] * (_directions(before[begun], centre) - mixed[: len(begun)])
+    mixed = unit_rows(mixed)
+    mixed *= (lengths / training_scale(start))[:, None]
+    matrix = np.pad(before, ((0, len(weights.inputs) - len(before)), (0, 0)))
+    matrix[rows] = mixed
     return Vectors(vocabulary.words, matrix, counts if counts.all() else None)
 
 
@@ -52,7 +53,9 @@ def finished_start(start: Vectors, settings: SynGCNSettings) -> Vectors:
     """The result if nothing were trained. Without counts, all words are taken as equally frequent."""
     counts = np.ones(len(start), np.int64) << 20 if start.counts is None else start.counts
     vocabulary = Vocabulary(start.words, counts, len(start), int(counts.sum()), len(start), 0)
-    found = final_vectors(first_weights(vocabulary, start, settings), vocabulary, start, settings)
+    outputs = start.state["output"].astype(np.float32) if "output" in start.state else np.zeros(0)
+    inputs = start.matrix if outputs.size else start.matrix * np.float32(training_scale(start))
+    found = final_vectors(Weights(inputs, outputs), vocabulary, start, settings)
     return Vectors(start.words, found.matrix, start.counts)
 
 

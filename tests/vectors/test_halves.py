@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
+from helpers import ROOT
 
 from embedtool import Run, Vectors
 from embedtool.vectors.halves import is_rounded, rounded
@@ -16,6 +17,11 @@ def test_every_float16_is_rounded_to_a_number_that_stands_for_it():
     assert np.array_equal(numbers.astype(np.float16), halves)
     Vectors(map(str, range(len(numbers))), numbers).save("all.vec")
     assert np.array_equal(Vectors.load("all.vec").matrix, numbers)
+
+
+def test_a_stored_stage_has_the_numbers_that_it_had():
+    stage, text = (Vectors.load(ROOT / f"tests/stored_halves/3.{suffix}") for suffix in ("npz", "vec"))
+    assert np.array_equal(stage.matrix, text.matrix)
 
 
 def test_numbers_that_float16_cannot_hold_stay():
