@@ -144,7 +144,8 @@ def updates() -> Rows:
     lines, names = _start_of_wikipedia(22), ["word2vec", "syngcn", "semgcn"]
     Path("work/old.txt").write_bytes(b"".join(lines[: len(lines) * 10 // 11]))
     Path("work/new.txt").write_bytes(b"".join(lines[len(lines) * 10 // 11 :]))
-    folders = [old := built("work/old.txt"), stage("build work/new.txt --update --suite simlex", old)]
+    old = stage("build work/old.txt --suite simlex")
+    folders = [old, stage("build work/new.txt --update --suite simlex", old)]
     rows = [["", "Before", "After", "Cosine"]]
     for name in names:
         a, b = (Run(each).vectors(name).matrix[:10_000] for each in folders)

@@ -242,7 +242,7 @@ class SynGCNSettings(VectorFileSettings):
         "auto", "auto uses the fused CPU kernels where they apply", choices=("auto", "torch")
     )
     sync_every: int = option(
-        128, "under torchrun, the most batches that a rank trains between exchanges", low=1, incidental=True
+        64, "under torchrun, the most batches that a rank trains between exchanges", low=1, incidental=True
     )
 
     @property

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _BATCH_SPANS = 128
 _FEWEST_BATCHES = 200  # a small corpus gets smaller batches, so that an epoch still has many steps
-_FEWEST_ROUNDS = 4
+_FEWEST_ROUNDS = 8
 _AHEAD = 4  # batches for each thread
 
 

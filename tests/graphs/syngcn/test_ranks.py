@@ -103,7 +103,7 @@ def test_ranks_share_one_file_on_the_torch_engine(cli, text, parses):
 def test_a_dead_rank_fails_the_job_which_resumes_on_any_number(cli, text, shards, monkeypatch):
     cli("word2vec toy.txt -C 16 --sample 0")
     command, before = f"{TRAIN} --parses shards", snapshot("embedtool-run")
-    failed = torchrun(command, victim=1, at_round=3 * 4 + 1)  # in the second half of epoch 2
+    failed = torchrun(command, victim=1, at_round=3 * 8 + 2)  # in the second half of epoch 2
     assert failed.returncode != 0
     assert "another rank failed, died" in failed.stderr
     assert before.items() < snapshot("embedtool-run").items()
@@ -113,7 +113,7 @@ def test_a_dead_rank_fails_the_job_which_resumes_on_any_number(cli, text, shards
     assert resumed.returncode == 0, resumed.stderr
     assert "Resuming" in resumed.stderr
     record = json.loads(resumed.stdout)
-    assert len(equal_ranks()[0]["tokens"]) == 3 * 4
+    assert len(equal_ranks()[0]["tokens"]) == 3 * 8
     assert (len(record["losses"]), record["trained_words"]) == (3, 3 * record["tokens"])
     assert topic_gap(Run().vectors("syngcn")) > 0.3
 
