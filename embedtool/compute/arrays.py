@@ -23,10 +23,10 @@ def row_norms(matrix: Array) -> Array:
     return norms.astype(matrix.dtype)
 
 
-def unit_rows(matrix: Array) -> Array:
+def unit_rows(matrix: Array, out: Array | None = None) -> Array:
     """Rows scaled to length 1. Zero rows stay zero."""
     norms = row_norms(matrix)
-    unit: Array = matrix / np.where(norms > 0, norms, 1)[..., None]
+    unit: Array = np.divide(matrix, np.where(norms > 0, norms, 1)[..., None], out=out)
     return unit
 
 
@@ -55,7 +55,7 @@ def common_direction(matrix: Array) -> Array:
 def centred_units(matrix: Array) -> Array:
     units = unit_rows(matrix)
     units -= common_direction(units)
-    return np.divide(units, np.where((norms := row_norms(units)) > 0, norms, 1)[:, None], out=units)
+    return unit_rows(units, out=units)
 
 
 def rotation_onto(rows: Array, targets: Array) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from embedtool.compute.arrays import Array, row_norms
+from embedtool.compute.arrays import Array, unit_rows
 from embedtool.graphs.lexicons.stems import guess_lemmas
 from embedtool.graphs.semgcn.graph import Sparse, WordGraph, scale_rows, sparse
 
@@ -34,8 +34,7 @@ def moved(start: Array, spread: Sparse, changes: Array) -> Array:
     """The unit rows after those changes."""
     rows: Array = spread @ changes
     rows += start
-    rows /= row_norms(rows).clip(1e-30)[:, None]
-    return rows
+    return unit_rows(rows, out=rows)
 
 
 def _readings(start: Array, rows: Array, graph: WordGraph) -> Iterator[tuple[int, int, float]]:

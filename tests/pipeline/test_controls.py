@@ -20,12 +20,13 @@ def test_each_control_stands_before_its_stage_and_is_tested_only_against_it(cli,
     assert len(cli("eval --suite pairs.csv --json").json["results"]) == len(Run().stages()) == 3
 
 
-def test_the_control_is_syngcn_that_learns_nothing(cli, parses):
+def test_the_control_is_syngcn_that_learns_nothing(cli, parses, monkeypatch):
+    monkeypatch.setattr("embedtool.vectors.halves._LARGEST", 0)  # so that nothing is rounded
     cli("word2vec toy.conllu -C 16")
     cli("syngcn --parses toy.conllu --learning-rate 1e-9 --epochs 1 --topical 0.1 --output-weight 2")
     cli("export syngcn-control -o control.npz")
     control, start = Vectors.load("control.npz").matrix, Run().vectors("word2vec").matrix
-    assert np.allclose(control, Run().vectors("syngcn").matrix, rtol=1e-3, atol=1e-4)
+    assert np.allclose(control, Run().vectors("syngcn").matrix, atol=1e-4)
     assert not np.allclose(control, start, atol=0.01)
 
 

@@ -230,11 +230,12 @@ def test_the_paper_preset(cli, parses):
     )
 
 
-def test_topical_trades_role_for_topic(text, parses):
+def test_topical_trades_role_for_topic(text, parses, monkeypatch):
+    monkeypatch.setattr("embedtool.vectors.halves._LARGEST", 0)  # so that nothing is rounded
     start = train_word2vec(text, Word2VecSettings(dim=16, epochs=5, sample=0, threads=1), run="run")
     mixed_roles = [pair for topic in TOPICS for pair in itertools.product(topic["noun"], topic["verb"])]
     cosines = [mean_cosine(train(parses, None, topical=share), mixed_roles) for share in (0, 0.5, 1)]
-    assert cosines[0] < cosines[1] < cosines[2] == pytest.approx(mean_cosine(start, mixed_roles), abs=2e-4)
+    assert cosines[0] < cosines[1] < cosines[2] == pytest.approx(mean_cosine(start, mixed_roles), abs=1e-5)
 
 
 def test_a_file_start_keeps_the_words_that_the_parses_lack(parses):
