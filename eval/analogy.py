@@ -8,12 +8,11 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from embedtool.compute.arrays import Array, unit_rows
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.simd import LANES, aligned_rows, largest, load, maximum, zeros
-from embedtool.compute.workers import thread_count, threaded_map
+from embedtool.compute.workers import one_core_each, thread_count
 from embedtool.eval.benchmark import Benchmark, Lookup, all_known
 from embedtool.eval.statistics import Outcome, weighted_mean
 from embedtool.settings.stages import EvalSettings
@@ -87,8 +86,7 @@ def answer(lookup: Lookup, given: Array, limit: int, threads: int | None, device
         return best, answers
 
     parts = np.array_split(np.arange(0, len(matrix), _BLOCK), thread_count(threads))
-    with threadpool_limits(1):
-        scores, rows = map(np.stack, zip(*threaded_map(search, parts, len(parts)), strict=True))
+    scores, rows = map(np.stack, zip(*one_core_each(search, parts, len(parts)), strict=True))
     chosen: Array = np.take_along_axis(rows, scores.argmax(axis=0)[None], axis=0)[0]
     return chosen
 

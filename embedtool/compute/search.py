@@ -1,7 +1,7 @@
 """The rows with the highest cosines, exactly. Nothing is cached, so a matrix may change or stay on disk."""
 
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from embedtool.compute.arrays import Array, unit_rows
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.resources import usable_cores
 from embedtool.compute.simd import LANES, load, preload, total, zeros
+from embedtool.compute.workers import one_core_each
 
 _SCORES, _MOST_QUERIES = 1 << 20, 1024  # at a time, so that a block's scores stay in the cache
 _A_THREAD = 2_000_000  # numbers, below which starting one costs more than it saves
@@ -27,7 +28,9 @@ def nearest_rows(matrix: Array, queries: Array, count: int) -> tuple[Array, Arra
         rows = rows[np.argsort(-cosines[rows], kind="stable")[:count]]
         return rows[None], cosines[rows][None]
     parts = np.array_split(queries, len(queries) // _MOST_QUERIES + 1)
-    rows, cosines = map(np.concatenate, zip(*(_many(matrix, part, count) for part in parts), strict=True))
+    work = partial(_many, matrix, count)
+    found = one_core_each(work, parts, _cores()) if len(parts) >= _cores() else map(work, parts)
+    rows, cosines = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((rows, -cosines))
     return np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1)
 
@@ -85,7 +88,7 @@ def _cosines(matrix: Array, padded: Array, start: int, end: int, found: Array) -
         found[row] = total(products) / np.sqrt(square) if square > 0 else 0
 
 
-def _many(matrix: Array, queries: Array, count: int) -> tuple[Array, Array]:
+def _many(matrix: Array, count: int, queries: Array) -> tuple[Array, Array]:
     rows, best = np.zeros((len(queries), count), np.int64), np.full((len(queries), count), -2, np.float32)
     size = min(_SCORES // max(len(queries), 1), 8192)
     scores = np.empty(len(queries) * size, np.float32)

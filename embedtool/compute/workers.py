@@ -57,12 +57,17 @@ def threaded_map(work: Callable[[Job], Result], jobs: Iterable[Job], threads: in
         yield from bounded_map(pool, work, jobs, 4 * threads)
 
 
+def one_core_each(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> Iterator[Result]:
+    """`threaded_map` for matrix products. BLAS's own threads would stand idle during the rest of each job."""
+    with threadpool_limits(1, "blas"):
+        yield from threaded_map(work, jobs, threads)
+
+
 def racing_steps(
     step: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], threads: int | None
 ) -> Iterator[Result]:
-    """Steps of training that share their weights without locks, each with one thread for its products."""
-    with threadpool_limits(1, "blas"):
-        yield from threaded_map(lambda job: step(*job), jobs, min(thread_count(threads), STEPS_AT_ONCE))
+    """Steps of training that share their weights without locks."""
+    return one_core_each(lambda job: step(*job), jobs, min(thread_count(threads), STEPS_AT_ONCE))
 
 
 def thread_number() -> int:
@@ -79,7 +84,7 @@ def process_pool(workers: int, remedy: str) -> Iterator[Executor]:
     try:
         yield pool
     except BrokenExecutor as error:
-        raise EmbedtoolError(f"A parsing process died, most likely for lack of memory. {remedy}") from error
+        raise EmbedtoolError(f"A worker process died, most likely for lack of memory. {remedy}") from error
     finally:
         pool.shutdown(kill_workers=True)
 

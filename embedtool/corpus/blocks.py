@@ -112,6 +112,11 @@ def enumerated(strings: Iterable[str]) -> tuple[Array, list[str]]:
     return np.fromiter(map(numbers.__getitem__, strings), np.int32), list(numbers)
 
 
+def is_full(forms: int, characters: int) -> bool:
+    """Whether a page with so many is."""
+    return forms >= PAGE_WORDS or characters >= _PAGE_CHARACTERS
+
+
 class Pages:
     """Numbers forms in bounded memory, however long the tail of rare ones: a full page starts afresh."""
 
@@ -130,7 +135,7 @@ class Pages:
         base, self.size = self.size, len(self._numbers) - 1
         forms = list(islice(reversed(self._numbers), self.size - base))[::-1]
         self._characters += sum(map(len, forms))
-        if self.size >= PAGE_WORDS or self._characters >= _PAGE_CHARACTERS:
+        if is_full(self.size, self._characters):
             self._turn()
         return forms, base
 

@@ -100,12 +100,17 @@ class Corpus:
         return found
 
     def select(self, is_kept: Array) -> "Corpus":
-        """Those of its sentences."""
+        """Those of its sentences, with only the forms that they use."""
 
         def blocks() -> Iterator[Block]:
-            before = 0
+            before, page, numbers = 0, list[str](), np.zeros(0, np.int32)
             for block in self.blocks():
-                yield block.select(is_kept[before : (before := before + len(block.lengths))])
+                page[block.base :] = block.forms
+                numbers = np.pad(numbers[: block.base], (0, len(block.forms)), constant_values=-1)
+                kept = block.select(is_kept[before : (before := before + len(block.lengths))])
+                base, new = int(numbers.max(initial=-1)) + 1, np.unique(kept.ids[numbers[kept.ids] < 0])
+                numbers[new] = base + np.arange(len(new))
+                yield replace(kept, forms=[page[old] for old in new.tolist()], ids=numbers[kept.ids], base=base)
 
         return Corpus.of(blocks(), self.sources, self.name)
 

@@ -28,7 +28,7 @@ class _Sentences(NamedTuple):
 
 def _sentences(corpus: Corpus) -> _Sentences:
     parts, source = [(np.zeros(0, np.uint64), np.zeros(0, np.int64), np.zeros(0, np.int64))], 0
-    for block, forms in corpus.mapped(lambda forms: np.array([hash(f" {form}") for form in forms], np.int64)):
+    for block, forms in corpus.mapped(lambda forms: np.fromiter(map(hash, forms), np.int64) | 1):
         powers = np.cumprod(np.full(block.lengths.max(initial=0), _ODD))
         terms = forms.view(np.uint64) * powers[ranges(0 * block.lengths, block.lengths)]
         owners = np.array([source, *(each.source for each in block.documents)])
@@ -80,22 +80,19 @@ def having(
     runs = list(runs)
     rows = {word: row for row, word in enumerate(dict.fromkeys(word for run in runs for word in run))}
     wanted = {
-        length: _hashes(np.array([rows[word] for run in runs if len(run) == length for word in run]), length)
+        length: _hashes(np.array([[rows[word] for word in run] for run in runs if len(run) == length]))
         for length in set(map(len, runs))
     }
     found = [np.zeros(0, bool)]
     for block, ids in rows_in(corpus, list(rows), tokenizer, known):
         starts = np.zeros(len(ids), bool)
         for length, hashes in wanted.items():
-            places = np.flatnonzero(ids >= 0)
-            starts[places] |= np.isin(_hashes(ids, length)[places], hashes[::length])
+            places = np.flatnonzero(ids[: max(len(ids) - length + 1, 0)] >= 0)
+            places = places[ids[places + length - 1] >= 0]
+            starts[places] |= np.isin(_hashes(ids[places[:, None] + np.arange(length)]), hashes)
         found.append(np.logical_or.reduceat(starts, block.firsts))
     return corpus.select(np.concatenate(found))
 
 
-def _hashes(ids: Array, length: int) -> Array:
-    """Of the run of that length that starts at each place."""
-    padded, found = np.append(ids, [-1] * length).astype(np.uint64), np.zeros(len(ids), np.uint64)
-    for offset in range(length):
-        found = found * _ODD + padded[offset : offset + len(ids)]
-    return found
+def _hashes(runs: Array) -> Array:
+    return np.asarray(runs.astype(np.uint64) @ np.cumprod(np.full(runs.shape[1], _ODD)))

@@ -1,6 +1,6 @@
 """A corpus as rows of a vocabulary, in memory-mapped arrays that the kernels train on."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import compress, repeat
 from typing import Self
@@ -14,7 +14,7 @@ from embedtool.corpus.core import Corpus
 from embedtool.corpus.phrases.joining import Phrases, count_phrases, join_spans, make_phrases
 from embedtool.corpus.spool import Spool
 from embedtool.corpus.tokenizer import Tokenizer
-from embedtool.corpus.vocabulary import Vocabulary, keys_of
+from embedtool.corpus.vocabulary import Vocabulary, keys_of, unusual
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,19 +47,19 @@ class Numbered:
 
 
 def rows_in(
-    corpus: Corpus, words: list[str], tokenizer: Tokenizer, known: Container[str]
+    corpus: Corpus, words: list[str], tokenizer: Tokenizer, known: Iterable[str]
 ) -> Iterator[tuple[Block, Array]]:
     """Each block, with each token's row among `words` or DROPPED."""
-    rows = {word: row for row, word in enumerate(words)}
+    rows, others = {word: row for row, word in enumerate(words)}, unusual(known, tokenizer)
 
     def rows_of(forms: list[str]) -> Array:
-        return np.fromiter(map(rows.get, keys_of(forms, tokenizer, known), repeat(DROPPED)), np.int32)
+        return np.fromiter(map(rows.get, keys_of(forms, tokenizer, others), repeat(DROPPED)), np.int32)
 
     return corpus.mapped(rows_of)
 
 
 def as_sequence(
-    corpus: Corpus, vocabulary: Vocabulary, tokenizer: Tokenizer, known: Container[str], gaps: bool
+    corpus: Corpus, vocabulary: Vocabulary, tokenizer: Tokenizer, known: Iterable[str], gaps: bool
 ) -> Numbered:
     """With BREAK after each sentence. With `gaps`, signs and rare words stay, and no phrase spans them."""
 

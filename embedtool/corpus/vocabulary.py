@@ -11,7 +11,7 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.compute.resources import MAX_TOKEN
 from embedtool.corpus import blocks
-from embedtool.corpus.blocks import SIGN, Block, enumerated
+from embedtool.corpus.blocks import END, SIGN, Block, enumerated, is_full
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.errors import EmbedtoolError, quoted
 from embedtool.io.progress import log
@@ -37,8 +37,15 @@ def keys_of(forms: list[str], tokenizer: Tokenizer, known: Container[str] = ()) 
     return [form if form in known else lower if lower in known else key for form, lower, key in spellings]
 
 
-def count_pages(stream: Iterable[Block], tokenizer: Tokenizer, known: Container[str] = ()) -> Iterator[Page]:
+def unusual(known: Iterable[str], tokenizer: Tokenizer) -> set[str]:
+    """The keys that the tokeniser would spell otherwise. `keys_of` needs to know no others."""
+    keys = [key for key in known if END not in key]
+    return set(compress(keys, map(str.__ne__, keys, keys_of(keys, tokenizer))))
+
+
+def count_pages(stream: Iterable[Block], tokenizer: Tokenizer, known: Iterable[str] = ()) -> Iterator[Page]:
     """The counts of all tokens under their keys, a page of forms at a time."""
+    known = unusual(known, tokenizer)
     for forms, counts in form_counts(stream):
         numbers, keys = enumerated(keys_of(forms, tokenizer, known))
         totals = np.bincount(numbers, counts, len(keys)).astype(np.int64)
@@ -48,14 +55,16 @@ def count_pages(stream: Iterable[Block], tokenizer: Tokenizer, known: Container[
 
 
 def form_counts(stream: Iterable[Block]) -> Iterator[Page]:
-    forms, counts = list[str](), np.zeros(0, np.int64)
+    """The short pages of a corpus that has grown are one here, so a form may stand on it twice."""
+    forms, counts, first = list[str](), np.zeros(0, np.int64), 0
     for block in stream:
-        if forms and not block.base:
+        if not block.base and is_full(2 * len(forms), 2 * sum(map(len, forms))):
             yield Page(forms, counts[: len(forms)])
             forms, counts = [], counts[:0]
+        first = first if block.base else len(forms)
         forms += block.forms
         counts = np.pad(counts, (0, len(forms))) if len(forms) > len(counts) else counts
-        np.add.at(counts, block.ids, 1)
+        counts[first : len(forms)] += np.bincount(block.ids, minlength=len(forms) - first)
     yield Page(forms, counts[: len(forms)])
 
 

@@ -1,5 +1,6 @@
 """Growing a run with new text."""
 
+from contextlib import nullcontext
 from dataclasses import asdict, fields, replace
 from itertools import pairwise
 from pathlib import Path
@@ -17,6 +18,7 @@ from embedtool.io.layout import PARSER_FILE, TEXTS
 from embedtool.io.progress import log
 from embedtool.pipeline.corpora import imported, parsed
 from embedtool.pipeline.sources import origin
+from embedtool.pipeline.texts.growing import texts_growing
 from embedtool.pipeline.training import words_of
 from embedtool.runs.corpora import corpus_facts
 from embedtool.runs.documents import are_of_text, documents_of
@@ -109,11 +111,10 @@ def grow(
     old, stages, name = Run(draft.path), draft.stages(), str(text)
     updates = old.record("word2vec").get("updates", [])
     earlier = {role: _corpus(draft, role) for role in ("text", "trees", "documents")}
-    growing = [*stages, *[TEXTS] * draft.has_texts]
     added = _added(draft, corpus, text, parses, settings, earlier)
     if not (added and added["text"].sentences):
         log.warning(f"{draft.path} already has the text of {name}. Nothing is added.")
-        draft.steps |= dict.fromkeys(["parse", *growing], "up to date")
+        draft.steps |= dict.fromkeys(["parse", *stages, *[TEXTS] * draft.has_texts], "up to date")
         return
     facts = {role: corpus_facts(draft.manifest, role) for role in added}
     for role, part in added.items():
@@ -125,26 +126,22 @@ def grow(
     # The flags say how the new text is read. The run keeps the tokeniser that its keys were made by.
     rules = _of(asdict(PARTS) | old.record("word2vec")["settings"], *_TOKENISER)
     settings = replace(settings, word2vec=changed(settings.word2vec, rules))
-    if old.has_texts:  # its pairs and its teacher are in its rows by now
-        made = old.record(TEXTS)["settings"]
-        texts = changed(settings.texts, {"pairs": (), "pretrained": None} | _of(made, "dim", *_TOKENISER))
-        settings = replace(settings, texts=texts)
-    for stage in map(stage_named, growing):
-        role, begun = stage.reads, old.record(stage.name).get("start")
-        source = None if stage.name in (stages[0], TEXTS) else old.record(stage.name)["start"]["stage"]
-        growth = Growth(
-            old.vectors(stage.name),
-            source and old.vectors(source),
-            earlier[role],
-            added.get(role, earlier[role]),
-        )
-        whole, start = draft.corpus(role), source and draft.vectors(source)
-        if role == "documents" and stage.name != TEXTS and not are_of_text(draft):
-            whole = draft.corpus("text")
-        more = {"terms": terms} if stage.name == stages[0] else {}
-        draft.train(
-            stage, getattr(settings, stage.name), whole, start, origin(source, draft) or begun, growth, more
-        )
+    with texts_growing(draft, added["documents"], settings.texts) if old.has_texts else nullcontext():
+        for stage in map(stage_named, stages):
+            is_first = stage.name == stages[0]
+            role = "text" if stage.reads == "documents" and not are_of_text(draft) else stage.reads
+            begun = old.record(stage.name).get("start")
+            source = None if is_first else old.record(stage.name)["start"]["stage"]
+            last, part = old.vectors(stage.name), added.get(role, earlier[role])
+            draft.train(
+                stage,
+                getattr(settings, stage.name),
+                draft.corpus(role),
+                source and draft.vectors(source),
+                origin(source, draft) or begun,
+                Growth(last, source and old.vectors(source), earlier[role], part),
+                {"terms": terms} if is_first else {},
+            )
     before, after = old.vectors(stages[-1]), draft.vectors(stages[-1])
     entry = {"inputs": condensed(added["text"].sources), "new_words": len(after) - len(before)}
     entry |= {"new": new_words(before, after), "moved": most_moved(before, after)}

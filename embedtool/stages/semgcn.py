@@ -16,6 +16,7 @@ from embedtool.graphs.lexicons.reader import Lexicon, read_lexicon
 from embedtool.graphs.semgcn import sources
 from embedtool.graphs.semgcn.composed import with_composed, without_composed
 from embedtool.graphs.semgcn.graph import EmptyGraphError, WordGraph
+from embedtool.graphs.semgcn.growth import earlier_training
 from embedtool.graphs.semgcn.trainer import fit_semgcn
 from embedtool.graphs.synonyms.mining import sure_pairs
 from embedtool.graphs.synonyms.words import Words
@@ -27,10 +28,12 @@ from embedtool.settings.stages import RELATIONS, SemGCNSettings
 from embedtool.vectors import Vectors
 
 _COPIES = 5  # of the layer's weights: their own, their gradients and Adam's
+# A run that grows starts afresh if one of these has changed.
+_OF_THE_TRAINING = ["method", "loss", "anchor", "epochs", "learning_rate", "relations", "sense_weights"]
+_OF_THE_TRAINING += ["gates", "shared_weights", "self_loop"]
 
 
 def train(corpus: Corpus | None, start: Vectors, settings: SemGCNSettings, job: Job) -> Result:
-    """It is quick, so a run that grows trains it afresh."""
     _check_size(settings, start.dim)
     held_out = _held_out_pairs(settings)
     frozen = _frozen_terms(settings)
@@ -57,9 +60,17 @@ def train(corpus: Corpus | None, start: Vectors, settings: SemGCNSettings, job: 
             "Check --relations, or give --ontology or --lexicon."
         )
     log.info(f"Edges: {', '.join(f'{size:,} {name}' for name, size in sizes.items())}.")
-    vectors, record = fit_semgcn(graph, settings, job.checkpoint)
+    training, last = (
+        as_json([getattr(settings, name) for name in _OF_THE_TRAINING]),
+        job.growth and job.growth.last,
+    )
+    goes_on = (
+        last and settings.method == "semgcn" and bytes(last.state.get("training", b"")) == bytes(training)
+    )
+    earlier = earlier_training(last, start, graph) if last and goes_on else None
+    vectors, record = fit_semgcn(graph, settings, job.checkpoint, earlier)
     vectors = without_composed(vectors, start)
-    vectors.state["abbreviations"] = as_json(tested)
+    vectors.state |= {"abbreviations": as_json(tested), "training": training}
     moved = most_moved(start, vectors)
     log.info(f"The frequent words that moved most: {', '.join(quoted(each['word']) for each in moved[:8])}.")
     return vectors.spelt_by(start.tokenizer, start.subwords), record | facts | {"moved": moved}

@@ -23,7 +23,7 @@ from embedtool.texts.trainer import Trainer
 from embedtool.vectors import Vectors
 
 _CHARACTERS = 30_000_000  # the most that is trained on
-_REPLAYED = 3  # earlier text, for each added character
+_REPLAYED = 0.5  # earlier text, for each added character
 _TEACHER_SHARE = 2.0  # in a text's vector, beside 1 for its own rows
 
 
@@ -66,7 +66,7 @@ def _grow(last: Vectors, earlier: Corpus, added: Corpus, settings: TextVectorSet
     new = sample_of(added, _CHARACTERS // 2, settings.seed)
     if not new:
         return last, {"passages": 0, "losses": []}
-    old = sample_of(earlier, min(max(_REPLAYED * sum(map(len, new)), 10**6), _CHARACTERS // 2), settings.seed)
+    old = sample_of(earlier, max(int(_REPLAYED * sum(map(len, new))), 10**6), settings.seed)
     trainer = Trainer(
         old + new, [], last.tokenizer or Tokenizer(), replace(settings, dim=last.dim), last.words
     )

@@ -22,8 +22,13 @@ from embedtool.vectors.texts.weighing import Weighing
 
 _RATE = 0.3
 _STEPS, _MOST_STEPS = 0.7, 800  # the first is times the square root of the number of stems in the passages
+_GROWING_RATE, _GROWING_STEPS = 6, 0.3  # times those. Most stems of a run that grows are held still
 _LOSSES = 20  # that are recorded
 _TURNED_AT_ONCE = 10_000  # rows
+
+
+def _steps_for(counts: Array) -> float:
+    return float(min(_STEPS * counts.sum() ** 0.5, _MOST_STEPS))
 
 
 class Trainer:
@@ -54,7 +59,7 @@ class Trainer:
         """The weighted rows. `pairs` has numbers of texts."""
         table = start.latent_rows(start.tf_idf(self.bags, self.weights), self.settings.dim, self.random)
         table /= start.usual_length(table, self.weights, self.vocabulary.counts)
-        self._contrast(table, np.ones(len(table)), pairs, self.vocabulary.counts.sum())
+        self._contrast(table, np.ones(len(table)), pairs, _steps_for(self.vocabulary.counts))
         table *= self.weights[:, None]
         return table
 
@@ -66,18 +71,18 @@ class Trainer:
         table = start.carried_rows(last, vocabulary, matrix, self.weights, self.random)
         table /= (length := start.usual_length(table, self.weights, vocabulary.counts))
         before = vocabulary.bags(vocabulary.parts)[: len(last)] @ (table * self.weights[:, None])
-        self._contrast(table, added / (added + earlier).clip(1), np.zeros((0, 2), int), added.sum())
+        rates = _GROWING_RATE * added / (added + earlier).clip(1)
+        self._contrast(table, rates, np.zeros((0, 2), int), _GROWING_STEPS * _steps_for(added))
         table *= length * self.weights[:, None]
         before *= -length
         before += last.matrix
         vocabulary.counts = (added + earlier).astype(np.int64)
         return self.vectors(table, before)
 
-    def _contrast(self, table: Array, rates: Array, pairs: Array, size: float) -> None:
+    def _contrast(self, table: Array, rates: Array, pairs: Array, steps: float) -> None:
         neighbours = neighbours_of(self.bags @ (table * self.weights[:, None]))
         stream = batches(self.texts[self.passages], neighbours, self.texts[pairs], self.random)
-        steps = self.settings.steps or min(_STEPS * size**0.5, _MOST_STEPS)
-        self.losses = self.run(steps, self.learner(table, rates).contrast, stream)
+        self.losses = self.run(self.settings.steps or steps, self.learner(table, rates).contrast, stream)
 
     def learner(self, table: Array, rates: Array) -> Learner:
         return Learner(self.vocabulary.texts.ids, table, self.weights, _RATE * rates)

@@ -28,8 +28,13 @@ class Batch(NamedTuple):
     certainty: Any = None
 
 
+class Weights(NamedTuple):
+    inputs: Array  # a row a node
+    layer: dict[str, Array]  # under the names of `GatedLayer`'s parameters
+
+
 class Engine(Protocol):
-    """The start has a unit row a node, and stays frozen. A copy of it is the layer's trained input."""
+    """The start has a unit row a node, and stays frozen."""
 
     @property
     def state(self) -> State: ...
@@ -40,31 +45,34 @@ class Engine(Protocol):
     def outputs(self, batch: Batch) -> Array:
         """The layer's, of length 1."""
 
-    def layer(self) -> dict[str, Array]:
-        """Under the names of `GatedLayer`'s parameters."""
+    def weights(self) -> Weights: ...
 
 
-def first_weights(dim: int, settings: SemGCNSettings) -> Array:
-    """Of each edge type. An antonym starts by adding nothing, unless nothing else would reach its word."""
-    weights = np.tile(
-        np.eye(dim, dtype=np.float32), (1 if settings.shared_weights else len(EDGE_TYPES), 1, 1)
-    )
+def first_layer(dim: int, settings: SemGCNSettings) -> dict[str, Array]:
+    """An antonym starts by adding nothing, unless nothing else would reach its word."""
+    zeros = np.zeros((1 if settings.shared_weights else len(EDGE_TYPES), dim), np.float32)
+    weights = np.tile(np.eye(dim, dtype=np.float32), (len(zeros), 1, 1))
     if settings.loss == "attract" and settings.self_loop and not settings.shared_weights:
         weights[EDGE_TYPES.index("antonym")] = 0
-    return weights
+    return {"weight": weights, "bias": zeros, "gate_weight": zeros, "gate_bias": zeros[:, 0]}
 
 
 class Batcher:
-    def __init__(self, graph: Neighbours, settings: SemGCNSettings) -> None:
+    def __init__(self, graph: Neighbours, settings: SemGCNSettings, chances: Array | None = None) -> None:
+        """With `chances`, an epoch takes each node only with that probability."""
         self._graph, self._settings, self.random = graph, settings, np.random.default_rng(settings.seed)
+        self._chances = chances
 
     def epoch(self) -> Iterator[tuple[Batch, float]]:
         """Each batch, and the share of the epoch that came before it."""
-        size = self._graph.size
-        count = -(-size // _BATCH)
-        passes = [self.random.permutation(size) for _ in range(-(-_FEWEST_STEPS // count))]
-        parts = [words for order in passes for words in np.array_split(order, count)]
-        return ((self._sample(words), step / len(parts)) for step, words in enumerate(parts))
+        nodes, antonyms = np.arange(self._graph.size), self._graph.antonyms
+        passes = -(-_FEWEST_STEPS // -(-len(nodes) // _BATCH))
+        if self._chances is not None:
+            is_taken = self.random.random(len(nodes)) * self._chances.max() <= self._chances
+            nodes, antonyms = nodes[is_taken], antonyms[:, is_taken[antonyms].any(axis=0)]
+        orders = [self.random.permutation(nodes) for _ in range(passes)]
+        parts = [words for order in orders for words in np.array_split(order, -(-len(nodes) // _BATCH))]
+        return ((self._sample(words, antonyms), step / len(parts)) for step, words in enumerate(parts))
 
     def all_nodes(self) -> Iterator[Batch]:
         size = self._graph.size
@@ -76,10 +84,9 @@ class Batcher:
         types = np.zeros_like(types) if self._settings.shared_weights else types
         return Batch(nodes, (sources, targets, types, weights), is_reached)
 
-    def _sample(self, words: Array) -> Batch:
+    def _sample(self, words: Array, antonyms: Array) -> Batch:
         if self._settings.loss == "predict":
             return self._of(words)._replace(negatives=self.random.integers(self._graph.size, size=NEGATIVES))
         partners, certainty = self._graph.partners(words, self.random)
-        antonyms = self._graph.antonyms
         opposed = antonyms[:, self.random.permutation(antonyms.shape[1])[: len(words) // 4 + 1]]
         return self._of(np.concatenate([words, partners, *opposed]))._replace(certainty=certainty)

@@ -14,7 +14,7 @@ from embedtool.graphs.semgcn.batches import (
     REPULSION,
     TEMPERATURE,
     Batch,
-    first_weights,
+    Weights,
 )
 from embedtool.runs.checkpoint import ArrayState
 from embedtool.settings.stages import SemGCNSettings
@@ -23,10 +23,11 @@ _AHEAD = 4  # edges
 
 
 class CpuEngine:
-    def __init__(self, start: Array, bystanders: Array, settings: SemGCNSettings) -> None:
+    def __init__(self, start: Array, bystanders: Array, first: Weights, settings: SemGCNSettings) -> None:
         self._start, self._bystanders, self._settings = start, bystanders, settings
-        weights = np.pad(first_weights(start.shape[1], settings), ((0, 0), (0, 1), (0, 0)))
-        values = start, weights.reshape(-1, start.shape[1]), np.zeros(weights.shape[:2], np.float32)
+        weights = np.hstack([first.layer["weight"], first.layer["bias"][:, None]])
+        gates = np.column_stack([first.layer["gate_weight"], first.layer["gate_bias"]])
+        values = first.inputs, weights.reshape(-1, start.shape[1]), gates
         # Each is a stack of its values and Adam's two moments.
         self._inputs, self._weights, self._gates = (
             np.pad([each], ((0, 2), (0, 0), (0, 0))) for each in values
@@ -89,11 +90,12 @@ class CpuEngine:
     def outputs(self, batch: Batch) -> Array:
         return self._forward(batch)[0]
 
-    def layer(self) -> dict[str, Array]:
+    def weights(self) -> Weights:
         gates = self._gates[0]
         weights = self._weights[0].reshape(*gates.shape, -1)
         parts = weights[:, :-1], weights[:, -1], gates[:, :-1], gates[:, -1]
-        return dict(zip(("weight", "bias", "gate_weight", "gate_bias"), parts, strict=True))
+        names = "weight", "bias", "gate_weight", "gate_bias"
+        return Weights(self._inputs[0], dict(zip(names, parts, strict=True)))
 
 
 def _contrast(

@@ -12,7 +12,7 @@ from embedtool.graphs.semgcn.batches import (
     REPULSION,
     TEMPERATURE,
     Batch,
-    first_weights,
+    Weights,
 )
 from embedtool.neural.devices import moved, torch_device
 from embedtool.neural.sparse_rows import Table
@@ -21,13 +21,14 @@ from embedtool.settings.stages import SemGCNSettings
 
 
 class TorchEngine:
-    def __init__(self, start: Array, bystanders: Array, settings: SemGCNSettings) -> None:
+    def __init__(self, start: Array, bystanders: Array, first: Weights, settings: SemGCNSettings) -> None:
         self._settings, self._device = settings, torch_device(settings.device)
-        given = start, bystanders, first_weights(start.shape[1], settings)
-        self._start, self._bystanders, first = (torch.as_tensor(each, device=self._device) for each in given)
-        self._inputs = Table(self._start.clone())
-        self._layer = GatedLayer(start.shape[1], len(first), gates=settings.gates).to(self._device)
-        self._layer.weight.data.copy_(first)
+        given = start, bystanders, first.inputs
+        self._start, self._bystanders, self._trained = (torch.tensor(x, device=self._device) for x in given)
+        self._inputs, types = Table(self._trained), len(first.layer["weight"])
+        self._layer = GatedLayer(start.shape[1], types, gates=settings.gates).to(self._device)
+        for name, weights in self._layer.named_parameters():
+            weights.data.copy_(torch.tensor(first.layer[name]))
         # `Table` has the Adam of the CPU's engine. torch's adds its epsilon elsewhere.
         self._tables = {weights: Table(weights.data) for weights in self._layer.parameters()}
         tables = [self._inputs, *self._tables.values()]
@@ -73,8 +74,9 @@ class TorchEngine:
     def outputs(self, batch: Batch) -> Array:
         return self._outputs(moved(batch, self._device)).detach().cpu().numpy()
 
-    def layer(self) -> dict[str, Array]:
-        return {name: value.cpu().numpy() for name, value in self._layer.state_dict().items()}
+    def weights(self) -> Weights:
+        layer = {name: value.cpu().numpy() for name, value in self._layer.state_dict().items()}
+        return Weights(self._trained.cpu().numpy(), layer)
 
 
 def _contrast(queries: Tensor, positives: Tensor, negatives: Tensor, is_excluded: Tensor) -> Tensor:

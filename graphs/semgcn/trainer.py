@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from embedtool.compute.arrays import Array, centred_units, row_norms, unit_rows
+from embedtool.compute.arrays import Array, centred_units, pair_cosines, row_norms, unit_rows
 from embedtool.compute.resources import check_memory, give_back_memory
 from embedtool.compute.workers import racing_steps, thread_count
-from embedtool.graphs.semgcn.batches import NEGATIVES, Batcher, Engine
+from embedtool.graphs.semgcn.batches import NEGATIVES, Batcher, Engine, Weights, first_layer
 from embedtool.graphs.semgcn.cpu_engine import CpuEngine
 from embedtool.graphs.semgcn.endings import aligned, likeliest_lemmas
 from embedtool.graphs.semgcn.graph import Sparse, WordGraph
+from embedtool.graphs.semgcn.growth import Earlier, kept_for_growth
 from embedtool.graphs.semgcn.neighbours import Neighbours
 from embedtool.graphs.semgcn.retrofit import retrofit
 from embedtool.graphs.semgcn.spread import find_readings, moved, spreading
@@ -25,7 +26,7 @@ from embedtool.vectors import Vectors
 
 
 def fit_semgcn(
-    graph: WordGraph, settings: SemGCNSettings, checkpoint: Checkpoint
+    graph: WordGraph, settings: SemGCNSettings, checkpoint: Checkpoint, earlier: Earlier | None = None
 ) -> tuple[Vectors, dict[str, Any]]:
     start = graph.vectors
     check_memory(5 * start.matrix.nbytes, f"Refining {len(start):,} words of {start.dim} dimensions")
@@ -34,24 +35,21 @@ def fit_semgcn(
     if settings.method == "retrofit":
         matrix = retrofit(start.matrix, graph.relations["synonym"])
     else:
-        matrix, losses, weights = _train(graph, settings, checkpoint)
+        matrix, losses, weights = _train(graph, settings, checkpoint, earlier)
     pairs, antonyms = graph.pairs(), np.array(graph.relations["antonym"].nonzero())
+    before, after = (_mean_cosines(unit_rows(each), graph) for each in (start.matrix, matrix))
     record: dict[str, Any] = {
         "losses": losses,
         "graph_words": len(np.unique(pairs)),
         "edges": graph.sizes(),
-        "mean_cosines": {
-            name: {"before": _mean_cosine(start.matrix, edges), "after": _mean_cosine(matrix, edges)}
-            for name, edges in graph.relations.items()
-            if edges.nnz
-        },
+        "mean_cosines": {name: {"before": before[name], "after": after[name]} for name in before},
     }
     state = {"edges": pairs, "antonyms": antonyms, **weights}
     return Vectors(start.words, matrix, start.counts, state=state), record
 
 
 def _train(
-    graph: WordGraph, settings: SemGCNSettings, checkpoint: Checkpoint
+    graph: WordGraph, settings: SemGCNSettings, checkpoint: Checkpoint, earlier: Earlier | None
 ) -> tuple[Array, list[float], dict[str, Array]]:
     """Training changes directions. Each word keeps the length of its start vector."""
     start = centred_units(graph.vectors.matrix)
@@ -59,7 +57,7 @@ def _train(
     support = Support(start, graph) if is_gated else None
     neighbours = Neighbours(graph, support.gates if support else None, settings)
     rows = neighbours.rows
-    refined, losses, state = _fit_layer(start, neighbours, settings, checkpoint)
+    refined, losses, state = _fit_layer(start, neighbours, settings, checkpoint, earlier)
     give_back_memory()
     readings = find_readings(start, rows, graph) if settings.spread else Sparse(graph.shape)
     spread, changes = spreading(rows, readings), refined - start[rows]
@@ -72,14 +70,21 @@ def _train(
 
 
 def _fit_layer(
-    start: Array, graph: Neighbours, settings: SemGCNSettings, checkpoint: Checkpoint
+    start: Array, graph: Neighbours, settings: SemGCNSettings, checkpoint: Checkpoint, earlier: Earlier | None
 ) -> tuple[Array, list[float], dict[str, Array]]:
-    """The unit outputs of the graph's words, each epoch's mean loss, and the layer's weights."""
-    batcher, history = Batcher(graph, settings), {"losses": list[float]()}
+    """The unit outputs of the graph's words, each epoch's mean loss, and the state to keep."""
+    own, history = start[graph.rows], {"losses": list[float]()}
+    if earlier:
+        first = Weights(
+            own + earlier.shifts[graph.rows], first_layer(start.shape[1], settings) | earlier.layer
+        )
+    else:
+        first = Weights(own, first_layer(start.shape[1], settings))
+    batcher = Batcher(graph, settings, earlier and earlier.novelty[graph.rows])
     # A pair is drawn together only by contrast, for which a tiny graph has too few words of its own.
     outside = np.delete(np.arange(len(start)), graph.rows)[: max(NEGATIVES - graph.size, 0)]
     with ExitStack() as scope:
-        engine = _open_engine(scope, start[graph.rows], start[outside], settings)
+        engine = _open_engine(scope, own, start[outside], first, settings)
         epochs = checkpoint.epochs(range(settings.epochs), engine.state, history, batcher.random)
         for epoch in checkpoint.shown("SemGCN", epochs, settings.epochs, graph.size):
             jobs = ((each, 1 - (epoch + done) / settings.epochs) for each, done in batcher.epoch())
@@ -91,22 +96,23 @@ def _fit_layer(
             check_loss(history["losses"][-1], "SemGCN")
             checkpoint.advance(graph.size)
         refined = np.concatenate([engine.outputs(batch) for batch in batcher.all_nodes()])
-    return refined, history["losses"], {f"layer.{name}": each for name, each in engine.layer().items()}
+    inputs, layer = engine.weights()
+    return refined, history["losses"], kept_for_growth(layer, graph.rows[: graph.keys], inputs - own)
 
 
-def _open_engine(scope: ExitStack, start: Array, bystanders: Array, settings: SemGCNSettings) -> Engine:
+def _open_engine(
+    scope: ExitStack, start: Array, bystanders: Array, first: Weights, settings: SemGCNSettings
+) -> Engine:
     if settings.device == "cpu":
         scope.enter_context(threadpool_limits(thread_count(settings.threads), "blas"))
-        return CpuEngine(start, bystanders, settings)
+        return CpuEngine(start, bystanders, first, settings)
     from embedtool.graphs.semgcn.torch_engine import TorchEngine
     from embedtool.neural.devices import torch_scope
 
     scope.enter_context(torch_scope(settings.seed, settings.threads, settings.device))
-    return TorchEngine(start, bystanders, settings)
+    return TorchEngine(start, bystanders, first, settings)
 
 
-def _mean_cosine(matrix: Array, edges: Sparse) -> float:
-    units = unit_rows(matrix)
-    return float(
-        np.einsum("ij,ij->", units, (edges > 0).astype(np.float32) @ units, dtype=np.float64) / edges.nnz
-    )
+def _mean_cosines(units: Array, graph: WordGraph) -> dict[str, float]:
+    related = {name: edges.nonzero() for name, edges in graph.relations.items() if edges.nnz}
+    return {name: float(pair_cosines(units, *pairs).mean()) for name, pairs in related.items()}

@@ -34,7 +34,7 @@ from embedtool.settings.stages import SynGCNSettings
 from embedtool.vectors import Vectors
 
 _PASSAGE_WORDS = 100
-_SAMPLED_WORDS = 3_000_000
+_SAMPLED_WORDS, _HELD_SAMPLES = 3_000_000, 2  # a corpus of up to that many samples is read only once
 _ITERATED_WORDS, _ITERATIONS = 8_000_000, (2, 5)  # so a small corpus, which depends on them most, gets more
 _MOST_WEIGHT = 1.4  # of a topic, beside 1 for the vector
 _RARE_COUNT, _RARE_SHARE = 20, 1.25e-6  # at the lower of the two, a word gets half of that for its rarity
@@ -125,10 +125,12 @@ def _analysis(
 
     # A start from the vectors would hand on their spelling.
     found = np.random.default_rng(settings.seed).standard_normal(vectors.matrix.shape, np.float32)
-    sample = list(tables(math.ceil(counts.sum() / _SAMPLED_WORDS)))
+    step = math.ceil(counts.sum() / _SAMPLED_WORDS)
+    held = list(tables(1)) if step <= _HELD_SAMPLES else []
+    sample = held[::step] or list(tables(step))
     for _ in range(int(np.clip(_ITERATED_WORDS // counts.sum(), *_ITERATIONS))):
         found = rescaled(product(sample, found), 0)
-    found = rescaled(product(map(counted, tables(1)), found), 0.25)  # it has squared singular values
+    found = rescaled(product(map(counted, held or tables(1)), found), 0.25)  # it has squared singular values
     expected = -sum(sizes) * np.expm1(-seen[0] / max(sum(sizes), 1))
     return found, 1 - seen[1] / expected.clip(1e-9)
 

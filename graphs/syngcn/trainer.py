@@ -21,7 +21,7 @@ from embedtool.runs.checkpoint import Checkpoint
 from embedtool.settings.stages import SynGCNSettings
 from embedtool.vectors import Vectors
 
-_STRETCHES, _SPANS_OF_EACH = 100, 40  # for the mean gates. Single spans would make all the parses resident
+_STRETCHES, _SPANS_OF_EACH = 100, 10  # for the mean gates. Single spans would make all the parses resident
 
 
 def check_size(dim: int, types: int, settings: SynGCNSettings) -> None:
