@@ -15,7 +15,7 @@ from embedtool.corpus.reading.text import Text
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.parsing.folder import find_parses, read_record
 from embedtool.graphs.syngcn.distributed.launch import launched_ranks
-from embedtool.graphs.syngcn.team import Team
+from embedtool.graphs.syngcn.team import ALONE, Team
 from embedtool.io.files import Paths, condensed
 from embedtool.pipeline.sources import (
     RunLike,
@@ -156,7 +156,7 @@ def train_syngcn(
 
 def _joined(distributed: bool, device: str) -> AbstractContextManager[Team]:
     if not distributed or launched_ranks() == 1:
-        return nullcontext(Team())
+        return nullcontext(ALONE)
     from embedtool.graphs.syngcn.distributed.ranks import join_ranks
 
     return join_ranks(device)

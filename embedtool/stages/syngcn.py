@@ -16,7 +16,7 @@ from embedtool.corpus.spool import Records
 from embedtool.errors import EmbedtoolError
 from embedtool.graphs.syngcn.parses import case_rules, number_parses
 from embedtool.graphs.syngcn.passages import with_passages
-from embedtool.graphs.syngcn.team import Team
+from embedtool.graphs.syngcn.team import ALONE, Team
 from embedtool.graphs.syngcn.trainer import check_size, fit_syngcn
 from embedtool.io.progress import log
 from embedtool.runs.checkpoint import Checkpoint
@@ -31,11 +31,10 @@ _USUAL_TYPES = 2 * 46 + 1  # of edges: both directions of a treebank's labels, a
 
 
 def train(
-    corpus: Corpus, start: Vectors | None, settings: SynGCNSettings, job: Job, team: Team | None = None
+    corpus: Corpus, start: Vectors | None, settings: SynGCNSettings, job: Job, team: Team = ALONE
 ) -> Result:
     if job.growth and start:
         return _grow(corpus, start, with_defaults(settings, **_GROWING_RATES), job.growth, job.checkpoint)
-    team = team or Team()
     team.announce((start, settings, len(corpus.records), corpus.sentences, corpus.name))
     for record in corpus.records if team.size > 1 else ():
         team.announce(record)
@@ -52,7 +51,8 @@ def follow(own: SynGCNSettings, team: Team) -> None:
                 "Some ranks train on a CPU and some do not. Give them all the same --device."
             )
         corpus = Corpus.of_records(Records.of(team.announce(b"") for _ in range(blocks)), sentences, [], name)
-        _fit(corpus, start, replace(settings, threads=own.threads, device=own.device), team, Checkpoint())
+        settings = replace(settings, threads=own.threads, device=own.device)
+        _fit(corpus, start, settings, team, Checkpoint(), corpus)
 
 
 def _fit(
@@ -61,7 +61,7 @@ def _fit(
     asked: SynGCNSettings,
     team: Team,
     checkpoint: Checkpoint,
-    whole: Corpus | None = None,
+    whole: Corpus,
 ) -> Result:
     """The result takes its passages from `whole`, of which the corpus may be a part."""
     started, parses = time.perf_counter(), number_parses(corpus, start, asked)
@@ -73,9 +73,9 @@ def _fit(
         f"{choices(asked, settings)}"
     )
     vectors, record = fit_syngcn(parses, start, settings, team, checkpoint)
-    if start and whole:
-        vectors = with_passages(vectors, start, whole, parses.vocabulary.counts, settings)
-    vectors = vectors.spelt_by(start.tokenizer, start.subwords) if start else vectors
+    if start:
+        vectors = with_passages(vectors, start, whole, parses.vocabulary.counts, settings, team)
+        vectors = vectors.spelt_by(start.tokenizer, start.subwords)
     return vectors, record | facts | {"skipped_sentences": corpus.skipped, "settings": asdict(settings)}
 
 
@@ -94,7 +94,7 @@ def _grow(
         np.any(block.heads) and (rows != DROPPED).any()
         for block, rows in rows_in(lesson, start.words, rules, start.index)
     ):
-        vectors, record = _fit(lesson, start, settings, Team(), checkpoint, corpus)
+        vectors, record = _fit(lesson, start, settings, ALONE, checkpoint, corpus)
     else:
         vectors, record = start.spelt_by(after.tokenizer, after.subwords), {"losses": []}
     tokens = edges = 0

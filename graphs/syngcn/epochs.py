@@ -73,14 +73,15 @@ class Epochs:
             return
         for number in range(self._rounds):
             start, end = (len(jobs) * each // self._rounds for each in (number, number + 1))
-            yield self._exchange.settle(sum(trained(start, end), np.zeros(4)))
+            yield self._exchange.settle(sum(trained(start, end), np.zeros(4)), self._rounds - 1 - number)
 
     def run(self, epoch: int, checkpoint: Checkpoint) -> None:
         """Train, and record the mean loss of a predicted word."""
         if self._team.size > 1 and not self._exchange:  # only now are a checkpoint's weights in place
             from embedtool.graphs.syngcn.distributed.exchange import Exchange
 
-            self._exchange = Exchange(self._engine, cast("Ranks", self._team))
+            counts = self._batcher.parses.vocabulary.counts / (self._rounds * self._schedule.parts)
+            self._exchange = Exchange(self._engine, cast("Ranks", self._team), counts)
 
         def train(part: int) -> Iterator[tuple[float, int, int]]:
             for loss, predicted, messages, tokens in self._part(epoch, part):

@@ -28,6 +28,7 @@ from embedtool.corpus.numbered import rows_in
 from embedtool.corpus.phrases.terms import joinable
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.graphs.syngcn.parses import case_rules
+from embedtool.graphs.syngcn.team import ALONE, Team
 from embedtool.runs.recipe import digest
 from embedtool.settings.fitting import passage_share
 from embedtool.settings.stages import SynGCNSettings
@@ -51,7 +52,7 @@ class _Table(NamedTuple):
 
 
 def with_passages(
-    vectors: Vectors, start: Vectors, corpus: Corpus, trained: Array, settings: SynGCNSettings
+    vectors: Vectors, start: Vectors, corpus: Corpus, trained: Array, settings: SynGCNSettings, team: Team = ALONE
 ) -> Vectors:
     """Add each word's topic, as far as its occurrences are among those just `trained`.
 
@@ -63,7 +64,7 @@ def with_passages(
     # The passages have a compound only where it is one token, though `trained` counts its parts too.
     compounds, as_read = [vectors.index[key] for key in joinable(vectors.words)], counts.copy()
     as_read[compounds] = vectors.counts_or_ranks[compounds].clip(1)
-    topics, bursts = _topics(vectors, corpus, rules, as_read, settings)
+    topics, bursts = _topics(vectors, corpus, rules, as_read, settings, team)
     tokens = int(counts.sum())
     for_rarity = 1 / (1 + (counts / min(_RARE_COUNT, _RARE_SHARE * tokens)) ** 2)
     for_bursts = passage_share(tokens) * np.interp(bursts, _BURSTS, (0, 1))
@@ -77,12 +78,12 @@ def with_passages(
 
 
 def _topics(
-    vectors: Vectors, corpus: Corpus, rules: Tokenizer, counts: Array, settings: SynGCNSettings
+    vectors: Vectors, corpus: Corpus, rules: Tokenizer, counts: Array, settings: SynGCNSettings, team: Team
 ) -> tuple[Array, Array]:
     """Unit rows, and how far each word keeps to few passages: only then does its topic say much."""
     key = digest([vectors.words, vectors.dim, repr(rules), counts.astype(np.float64), settings.seed])
-    if corpus not in _analyses or _analyses[corpus][0] != key:
-        _analyses[corpus] = key, *_analysis(vectors, corpus, rules, counts, settings)
+    if team.size > 1 or corpus not in _analyses or _analyses[corpus][0] != key:
+        _analyses[corpus] = key, *_analysis(vectors, corpus, rules, counts, settings, team)
     found, bursts = (each.copy() for each in _analyses[corpus][1:])
     units, is_met = centred_units(vectors.matrix), row_norms(found) > 0
     if is_met.sum() < FEWEST_TO_CENTRE:
@@ -97,22 +98,23 @@ def _topics(
 
 
 def _analysis(
-    vectors: Vectors, corpus: Corpus, rules: Tokenizer, counts: Array, settings: SynGCNSettings
+    vectors: Vectors, corpus: Corpus, rules: Tokenizer, counts: Array, settings: SynGCNSettings, team: Team
 ) -> tuple[Array, Array]:
     """The topics on their own axes, and the bursts. Of the vectors it takes only the words and the size.
 
-    They come from subspace iteration over a sample of the blocks, and then one pass over all.
+    They come from subspace iteration over a sample of the blocks, and then one pass over all. Each rank
+    takes its share of the blocks.
     """
     shares, threads = counts / counts.sum(), thread_count(settings.threads)
-    seen, sizes = np.zeros((2, len(vectors))), list[int]()  # a word's occurrences, and its passages
+    seen, size = np.zeros((2, len(vectors))), np.zeros(1)  # a word's occurrences and passages; all passages
 
     def tables(step: int) -> Iterator[_Table]:
-        blocks = islice(rows_in(corpus, vectors.words, rules, vectors.index), 0, None, step)
+        blocks = islice(rows_in(corpus, vectors.words, rules, vectors.index), team.rank, None, step * team.size)
         return threaded_map(lambda block: _associations(*block, shares), blocks, threads)
 
     def counted(table: _Table) -> _Table:
         seen[:, table.words] += table.counts, np.bincount(table.pmi.indices, minlength=len(table.words))
-        sizes.append(table.pmi.shape[0])
+        size[0] += table.pmi.shape[0]
         return table
 
     def product(parts: Iterable[_Table], basis: Array) -> Array:
@@ -121,7 +123,7 @@ def _analysis(
             lambda t: (t.words, t.pmi.T @ (t.pmi @ basis[t.words])), parts, threads
         ):
             total[words] += part
-        return total
+        return team.total(total)
 
     # A start from the vectors would hand on their spelling.
     found = np.random.default_rng(settings.seed).standard_normal(vectors.matrix.shape, np.float32)
@@ -131,7 +133,8 @@ def _analysis(
     for _ in range(int(np.clip(_ITERATED_WORDS // counts.sum(), *_ITERATIONS))):
         found = rescaled(product(sample, found), 0)
     found = rescaled(product(map(counted, held or tables(1)), found), 0.25)  # it has squared singular values
-    expected = -sum(sizes) * np.expm1(-seen[0] / max(sum(sizes), 1))
+    seen, size = team.total(seen), team.total(size)
+    expected = -size * np.expm1(-seen[0] / size.clip(1))
     return found, 1 - seen[1] / expected.clip(1e-9)
 
 

@@ -2,6 +2,8 @@
 
 from typing import TypeVar
 
+from embedtool.compute.arrays import Array
+
 Value = TypeVar("Value")
 
 
@@ -17,3 +19,10 @@ class Team:
     def announce(self, value: Value) -> Value:
         """Rank 0's `value`, on every rank."""
         return value
+
+    def total(self, array: Array) -> Array:
+        """The sum of the ranks' arrays, in place."""
+        return array
+
+
+ALONE = Team()

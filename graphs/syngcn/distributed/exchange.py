@@ -10,6 +10,8 @@ from embedtool.graphs.syngcn.distributed.ranks import Ranks
 from embedtool.graphs.syngcn.weights import Engine, Shared
 
 _CHUNK_NUMBERS = 1 << 17  # arithmetic goes in pieces that stay in the core's cache
+# A word that occurs less often than this in a round is exchanged only in one round of so many.
+_RARE, _RARE_ROUNDS = 30, 5
 
 
 class SharedRows:
@@ -30,10 +32,11 @@ class SharedRows:
         on_cpu = self._values.device.type == "cpu"
         self._chunk = max(_CHUNK_NUMBERS // self._values.shape[1], 1) if on_cpu else len(self._values)
 
-    def exchange(self, sizes: list[int]) -> None:
-        """`sizes` has the number of rows that each rank touched."""
-        values, own_rows = self._values, torch.as_tensor(np.flatnonzero(self.touched)).to(self._values.device)
-        self.touched[:] = False
+    def exchange(self, is_due: Array, sizes: list[int]) -> None:
+        """Merge the rows that are due, of which each rank has touched `sizes`."""
+        values = self._values
+        own_rows = torch.as_tensor(np.flatnonzero(self.touched & is_due)).to(values.device)
+        self.touched &= ~is_due
         own = [
             own_rows,
             self._take_changes(own_rows),
@@ -50,7 +53,7 @@ class SharedRows:
             energy[rows] += torch.linalg.vector_norm(changes, dim=1) ** 2
             self._agreed_squares[rows] += squares
             seen[rows] = True
-        self._squares.copy_(self._agreed_squares)
+        self._squares[seen] = self._agreed_squares[seen]
         self._apply(seen.nonzero()[:, 0], energy)
 
     def _take_changes(self, rows: Tensor) -> Tensor:
@@ -70,10 +73,10 @@ class SharedRows:
 
 
 class Exchange:
-    """Make it while the ranks' weights are equal."""
+    """Make it while the ranks' weights are equal. `counts` are the words' occurrences in a round."""
 
-    def __init__(self, engine: Engine, team: Ranks) -> None:
-        self._team = team
+    def __init__(self, engine: Engine, team: Ranks, counts: Array) -> None:
+        self._team, self._is_frequent = team, counts >= _RARE
         self._inputs, self._outputs, *self._layers = (SharedRows(each, team) for each in engine.shared())
 
     def note(self, batch: Batch) -> None:
@@ -81,12 +84,15 @@ class Exchange:
         self._outputs.touched[batch.words[: batch.predicted]] = True
         self._outputs.touched[batch.negatives] = True
 
-    def settle(self, figures: Array) -> Array:
-        """Merge what every rank has done since the last call, and return the sum of their `figures`."""
-        tables = [self._inputs, self._outputs, *self._layers]
+    def settle(self, figures: Array, rounds_left: int) -> Array:
+        """Merge the ranks' changes, and return the sum of their `figures`. The last round merges all."""
+        words = self._is_frequent | (rounds_left % _RARE_ROUNDS == 0)
+        tables = {self._inputs: words, self._outputs: words}
         for layer in self._layers:
             layer.touched[:] = True
-        reports = self._team.gather([*(float(table.touched.sum()) for table in tables), *figures])
-        for column, table in enumerate(tables):
-            table.exchange(reports[:, column].long().tolist())
-        return reports[:, len(tables) :].sum(0).numpy()
+            tables[layer] = layer.touched.copy()
+        sizes = [float(table.touched[is_due].sum()) for table, is_due in tables.items()]
+        reports = self._team.gather([*sizes, *figures])
+        for column, (table, is_due) in enumerate(tables.items()):
+            table.exchange(is_due, reports[:, column].astype(int).tolist())
+        return np.asarray(reports[:, len(tables) :].sum(axis=0))

@@ -8,11 +8,13 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, distributed
 from torch.distributed import PrefixStore  # type: ignore[attr-defined]
 from torch.distributed.rendezvous import rendezvous
 
+from embedtool.compute.arrays import Array
 from embedtool.errors import EmbedtoolError, reason
 from embedtool.graphs.syngcn.distributed.launch import lost_rank
 from embedtool.graphs.syngcn.team import Team, Value
@@ -46,13 +48,14 @@ class Ranks(Team):
             distributed.broadcast_object_list(box, 0, self._objects)
         return value if self.leads else box[0]
 
-    def gather(self, numbers: list[float]) -> Tensor:
-        """A row of `numbers` from each rank."""
-        rows = torch.zeros(self.size, len(numbers), dtype=torch.float64)
-        rows[self.rank] = torch.tensor(numbers, dtype=torch.float64)
+    def total(self, array: Array) -> Array:
         with _talking():
-            distributed.all_reduce(rows, group=self._numbers)
-        return rows
+            distributed.all_reduce(torch.from_numpy(array), group=self._numbers)
+        return array
+
+    def gather(self, numbers: list[float]) -> Array:
+        """A row of `numbers` from each rank."""
+        return self.total(np.outer(np.arange(self.size) == self.rank, numbers))
 
     def broadcast(self, tensor: Tensor, speaker: int) -> None:
         with _talking():
