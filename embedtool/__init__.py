@@ -10,7 +10,8 @@ import lazy_loader
 from embedtool.compute.resources import check_platform as _check_platform
 from embedtool.version import __version__ as __version__
 
-# torch's threads wait by spinning, which stalls training whenever another program takes a core.
+# The threads of torch and of NumPy's BLAS wait by spinning, on cores that other work needs.
+_os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
 _os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import ndtr
 
 from embedtool.compute.arrays import Array
@@ -92,8 +93,9 @@ def spearman(first: Array, second: Array) -> Callable[[Array], Array]:
     """Spearman's correlation with each item repeated by its weight. Ties share their mean rank."""
 
     def statistic(weights: Array) -> Array:
+        weights = weights.T.copy()  # an item's weights are then moved together
         x, y = centred_ranks(first, weights), centred_ranks(second, weights)
-        xy, xx, yy = (np.einsum("ij,ij,ij->i", weights, a, b) for a, b in ((x, y), (x, x), (y, y)))
+        xy, xx, yy = (np.einsum("ij,ij,ij->j", weights, a, b) for a, b in ((x, y), (x, x), (y, y)))
         correlation: Array = np.clip(xy / np.sqrt(xx * yy), -1, 1)
         return correlation
 
@@ -101,8 +103,11 @@ def spearman(first: Array, second: Array) -> Callable[[Array], Array]:
 
 
 def centred_ranks(values: Array, weights: Array) -> Array:
-    order = np.argsort(values)
-    _, firsts, tie = np.unique(values[order], return_index=True, return_inverse=True)
-    sizes = np.add.reduceat(weights[:, order], firsts, axis=1)
-    ranks: Array = np.cumsum(sizes, axis=1) - sizes / 2 - sizes.sum(axis=1, keepdims=True) / 2
-    return ranks[:, tie[np.argsort(order)]]
+    """`weights` has a row for each of the values."""
+    distinct, ties = np.unique(values, return_inverse=True)
+    places = ties, np.arange(len(ties))
+    sizes = csr_array((np.ones(len(ties)), places), shape=(len(distinct), len(ties))) @ weights
+    ranks: Array = np.cumsum(sizes, axis=0)
+    sizes += ranks[-1:]
+    ranks -= np.multiply(sizes, 0.5, out=sizes)
+    return np.asarray(ranks[ties])

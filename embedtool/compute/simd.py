@@ -21,6 +21,7 @@ from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined
 
 WIDE = 16  # rows are padded to this many floats, which is one cache line
+AHEAD = 6  # how many rows ahead to fetch
 
 # Rows are walked in the widest steps that keep a kernel's twelve running vectors in registers.
 # numba keys its cache on the same feature string.
@@ -239,6 +240,14 @@ _times_power_of_two = _lanewise(_scale_bits)
 
 _ROUNDER = 1.5 * 2**23  # adding it leaves the nearest integer in a float's low bits
 _LN_2 = math.log(2)
+
+
+@inlined
+def fetch(matrix: Array, rows: Array, place: int) -> None:
+    """Ask for the row at that place of `rows`, or for their last, since it will soon be needed."""
+    start = np.int64(rows[min(place, len(rows) - 1)]) * matrix.shape[1]
+    for column in range(0, matrix.shape[1], WIDE):
+        prefetch(matrix, start + column)
 
 
 @inlined

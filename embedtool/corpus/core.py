@@ -110,7 +110,9 @@ class Corpus:
                 kept = block.select(is_kept[before : (before := before + len(block.lengths))])
                 base, new = int(numbers.max(initial=-1)) + 1, np.unique(kept.ids[numbers[kept.ids] < 0])
                 numbers[new] = base + np.arange(len(new))
-                yield replace(kept, forms=[page[old] for old in new.tolist()], ids=numbers[kept.ids], base=base)
+                yield replace(
+                    kept, forms=[page[old] for old in new.tolist()], ids=numbers[kept.ids], base=base
+                )
 
         return Corpus.of(blocks(), self.sources, self.name)
 

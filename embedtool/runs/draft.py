@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,33 @@ def drafted(run: PathLike | None) -> Iterator["Draft | None"]:
             yield (draft := Draft(folder, publishing))
             draft._write()
         draft._tidy()
+
+
+def stored_result(
+    run: Path,
+    stage: Stage,
+    corpus: Corpus | None,
+    start: Vectors | None,
+    settings: Any,
+    job: Job,
+    **given: object,
+) -> Record:
+    """Train it, and write it into the run under a name that no manifest has yet."""
+    started = time.perf_counter()
+    vectors, record = stage.result(corpus, start, settings, job, **given)
+    reading = record.get("read_seconds", 0) + record.get("phrase_seconds", 0)
+    record["train_seconds"] = job.checkpoint.earlier_seconds + time.perf_counter() - started - reading
+    with writing(path := run / f"{stage.name}-{secrets.token_hex(6)}.npz") as file:
+        write_npz(vectors.arrays(), file)
+    return record | {
+        "vocabulary": len(vectors),
+        "dim": vectors.dim,
+        "file": path.name,
+        "written": {path.name: fingerprint(as_written(path))["sha256"]},
+        "working_folder": os.path.relpath(Path.cwd(), run.resolve()),
+        "format_version": FORMAT_VERSION,
+        **provenance(),
+    }
 
 
 class Draft(Run):
@@ -133,12 +161,13 @@ class Draft(Run):
         origin: Record | None,
         growth: Growth | None = None,
         given: Mapping[str, object] | None = None,
+        grown_elsewhere: Callable[[], Record] | None = None,
     ) -> None:
         """`origin` says where the `start` is from. What else is `given` goes to the stage's function."""
         name, records, files = stage.name, self._manifest["stages"], fingerprints(stage.files(settings))
         previous = records.get(name)
         begun = origin if origin and "stage" in origin else start and [start, start.state]
-        grown = growth and previous["file"]
+        grown = (growth or grown_elsewhere) and previous["file"]
         inputs = [each["sha256"] for each in files], corpus and corpus.digest, grown, stage.version(settings)
         key = recipe(name, settings, inputs, begun, given)
         checkpoint = Checkpoint(self.path / f"{name}.checkpoint", key)
@@ -147,16 +176,12 @@ class Draft(Run):
             return (self.read(name, previous), previous) if previous and self._has(previous) else None
 
         def make() -> Record:
-            started = time.perf_counter()
-            vectors, record = stage.result(
-                corpus, start, settings, Job(checkpoint, growth, stored), **given or {}
-            )
-            reading = record.get("read_seconds", 0) + record.get("phrase_seconds", 0)
-            record["train_seconds"] = checkpoint.earlier_seconds + time.perf_counter() - started - reading
+            job = Job(checkpoint, growth, stored)
+            own = partial(stored_result, self.path, stage, corpus, start, settings, job, **given or {})
             sources = [each for each in corpus.sources if not each.get("derived")] if corpus else []
             inputs = [*condensed(sources), *files]
             facts = {"inputs": inputs, "start": origin, "seed": settings.seed, "settings": asdict(settings)}
-            return facts | record | self._save(name, vectors)
+            return facts | (grown_elsewhere or own)()
 
         record = self.step(name, previous, key, make)
         checkpoint.discard()
@@ -169,20 +194,6 @@ class Draft(Run):
     def _has(self, record: Record) -> bool:
         written = record.get("written", {})
         return Path(self.path, record["file"]).is_file() and bool(written == self.checksums(written))
-
-    def _save(self, stage: str, vectors: Vectors) -> Record:
-        name = f"{stage}-{secrets.token_hex(6)}.npz"
-        with writing(self.path / name) as file:
-            write_npz(vectors.arrays(), file)
-        return {
-            "vocabulary": len(vectors),
-            "dim": vectors.dim,
-            "file": name,
-            "written": self.checksums([name]),
-            "working_folder": os.path.relpath(Path.cwd(), self.path.resolve()),
-            "format_version": FORMAT_VERSION,
-            **provenance(),
-        }
 
     def set_aside(self, stages: Iterable[str]) -> None:
         for stage in self._manifest["stages"].keys() & set(stages):

@@ -8,12 +8,17 @@ from embedtool.settings.options import SomeSettings, flag, left_open, with_defau
 from embedtool.settings.stages import SynGCNSettings, Word2VecSettings
 
 _LARGE = 16_000_000  # tokens, from which on the values no longer change
-_SMALL = 2_000_000
+_SMALL, _SMALL_LESSON = 2_000_000, 25_000
 _MOST_EPOCHS = 20  # more overfit
 
 
 def _sample(least: float, tokens: int) -> float:
     return float(f"{least * max(_LARGE / tokens, 1) ** 0.5:.0e}")
+
+
+def size_for_lesson(tokens: int, whole: int) -> int:
+    """A part of a corpus is sampled as the whole is, unless so small that its new words would suffer."""
+    return max(min(whole, max(tokens, tokens**2 // _SMALL_LESSON)), 1)
 
 
 def _fitted(settings: SomeSettings, **values: Any) -> SomeSettings:

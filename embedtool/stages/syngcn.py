@@ -21,7 +21,7 @@ from embedtool.graphs.syngcn.trainer import check_size, fit_syngcn
 from embedtool.io.progress import log
 from embedtool.runs.checkpoint import Checkpoint
 from embedtool.runs.stage import Growth, Job, Result, Stage
-from embedtool.settings.fitting import choices, fitted_syngcn
+from embedtool.settings.fitting import choices, fitted_syngcn, size_for_lesson
 from embedtool.settings.options import with_defaults
 from embedtool.settings.stages import SynGCNSettings
 from embedtool.vectors import Vectors
@@ -66,9 +66,11 @@ def _fit(
     """The result takes its passages from `whole`, of which the corpus may be a part."""
     started, parses = time.perf_counter(), number_parses(corpus, start, asked)
     facts = {"read_seconds": time.perf_counter() - started, "sentences": corpus.sentences}
-    settings = fitted_syngcn(asked, parses.vocabulary.tokens, bool(start))
+    tokens = parses.vocabulary.tokens
+    size = size_for_lesson(tokens, tokens * whole.sentences // corpus.sentences)
+    settings = fitted_syngcn(asked, size, bool(start))
     log.info(
-        f"SynGCN has {corpus.sentences:,} sentences, {parses.vocabulary.tokens:,} tokens and "
+        f"SynGCN has {corpus.sentences:,} sentences, {tokens:,} tokens and "
         f"{len(parses.label_names):,} labels{f', on {team.size} ranks' * (team.size > 1)}."
         f"{choices(asked, settings)}"
     )

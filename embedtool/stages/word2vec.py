@@ -16,7 +16,7 @@ from embedtool.errors import EmbedtoolError
 from embedtool.graphs.lexicons.ontology import ontology_format, read_ontology
 from embedtool.io.progress import log
 from embedtool.runs.stage import Growth, Job, Result, Stage
-from embedtool.settings.fitting import choices, fitted_word2vec, with_subword_rate
+from embedtool.settings.fitting import choices, fitted_word2vec, size_for_lesson, with_subword_rate
 from embedtool.settings.options import with_defaults
 from embedtool.settings.stages import Word2VecSettings
 from embedtool.vectors import Vectors
@@ -32,9 +32,9 @@ def train(
     start, started = job.growth.last if job.growth else start, time.perf_counter()
     asked = with_subword_rate(like_start(settings, start) if start else settings)
     keys = Keys(corpus, start, [*listed_terms(settings), *terms], asked)
-    whole = keys.numbered.vocabulary
+    whole = keys.vocabulary
     text = keys.number(_lesson(job.growth, keys)) if job.growth else keys.numbered
-    settings = fitted_word2vec(asked, max(text.vocabulary.tokens, 1), bool(start))
+    settings = fitted_word2vec(asked, size_for_lesson(text.vocabulary.tokens, whole.tokens), bool(start))
     record = {"tokens": whole.tokens, "sentences": corpus.sentences, "types": whole.types, "losses": []}
     reading = time.perf_counter() - started - keys.phrase_seconds
     record |= {"read_seconds": reading, "phrase_seconds": keys.phrase_seconds, "settings": asdict(settings)}
@@ -75,14 +75,14 @@ def like_start(settings: Word2VecSettings, start: Vectors) -> Word2VecSettings:
 
 def _lesson(growth: Growth, keys: Keys) -> Corpus:
     """The added text, and the earlier sentences of the words and phrases that only now get a vector."""
-    fresh = {word for word in keys.numbered.vocabulary.words if word not in growth.last}
+    fresh = {word for word in keys.vocabulary.words if word not in growth.last}
     runs = [*((word,) for word in fresh), *(run for run, key in keys.phrases.items() if key in fresh)]
     return having(growth.earlier, runs, keys.tokenizer, keys.known) + growth.added
 
 
 def _recounted(trained: Vectors, growth: Growth, keys: Keys) -> Vectors:
     """With the counts of all the text, also of any that a run of an earlier format no longer has."""
-    last, whole, added = growth.last, keys.numbered.vocabulary, keys.number(growth.added).vocabulary
+    last, whole, added = growth.last, keys.vocabulary, keys.number(growth.added).vocabulary
     counts = np.pad(last.counts_or_ranks, (0, len(trained) - len(last))) + added.counts_of(trained.words)
     counts = np.maximum(counts, whole.counts_of(trained.words))
     matrix = anchored(last, Vectors(trained.words, trained.matrix, counts))

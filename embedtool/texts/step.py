@@ -8,11 +8,10 @@ import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import kernel
-from embedtool.compute.simd import WIDE, preload
+from embedtool.compute.simd import AHEAD, fetch
 
 TEMPERATURE = 0.07
 DAMPING = 5.0  # Adagrad's first sum, so that a rare stem's first gradient moves it no more than it is worth
-_AHEAD = 4  # words
 
 
 class Learner:
@@ -61,8 +60,7 @@ def _sum(ids: Array, texts: Array, weights: Array, table: Array) -> Array:
     for text in range(len(texts)):
         total = sums[text]
         for place in range(texts[text, 0], texts[text, 1]):
-            for column in range(0, dim, WIDE):
-                preload(table, np.int64(ids[min(place + _AHEAD, len(ids) - 1)]) * dim + column)
+            fetch(table, ids, place + AHEAD)
             if not texts[text, 2] <= place < texts[text, 3]:
                 row, weight = table[ids[place]], weights[ids[place]]
                 for column in range(dim):
@@ -97,8 +95,7 @@ def _update(
     total = np.empty(dim, np.float32)
     for slot in range(distinct):
         number, square, link = numbers[slot], np.float32(0), np.int64(lasts[numbers[slot]])
-        for column in range(0, dim, WIDE):
-            preload(table, np.int64(numbers[min(slot + _AHEAD, distinct - 1)]) * dim + column)
+        fetch(table, numbers, min(slot + AHEAD, distinct - 1))
         for column in range(dim):
             total[column] = 0
         while link >= 0:

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from embedtool.compute.arrays import Array, row_norms
 from embedtool.compute.jit import kernel
 from embedtool.compute.resources import MAX_TOKEN
+from embedtool.compute.simd import fetch
 
 LENGTHS = (3, 6)  # the fewest and the most characters, counting the marks of a word's start and end
 MOST_ROWS = 1 << 17  # of a table of n-grams
@@ -101,8 +102,10 @@ def _ridge_pass(
     """Dual coordinate ascent (Shalev-Shwartz and Zhang 2013). `targets` lose what the penalty gives up."""
     dim = table.shape[1]
     step = np.empty(dim, np.float32)
-    for word in order:
-        size, target = ridges[word], targets[word]
+    for place, word in enumerate(order):
+        size, target, following = ridges[word], targets[word], order[min(place + 1, len(order) - 1)]
+        for piece in range(offsets[following], offsets[following + 1]):
+            fetch(table, rows, piece)
         for column in range(dim):
             step[column] = target[column]
         for piece in range(offsets[word], offsets[word + 1]):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import cached_property
 
 from embedtool.corpus.core import Corpus
 from embedtool.corpus.numbered import Numbered, as_sequence
@@ -31,31 +32,34 @@ class Keys:
         listed = {key: key for key in _phrases_of(start, chosen)} | wanted
         self.phrases = {run: key for key, term in listed.items() for run in spellings(term, self.tokenizer)}
         self._joins = bool(settings.phrases or self.phrases)
-        self.numbered = as_sequence(corpus, chosen.occurring(), self.tokenizer, self.known, self._joins)
-        started = time.perf_counter()
-        if settings.phrases:
-            self.phrases = self._found(settings) | self.phrases
+        self._corpus, self.vocabulary, self.phrase_seconds = corpus, chosen.occurring(), 0.0
         if self._joins:
-            self.numbered = self.numbered.with_phrases(self.phrases, settings.min_count)
-        self.phrase_seconds = time.perf_counter() - started
+            words, started = self.numbered, time.perf_counter()
+            if settings.phrases:
+                self.phrases = self._found(settings) | self.phrases
+            self.numbered = words.with_phrases(self.phrases, settings.min_count)
+            self.vocabulary, self.phrase_seconds = self.numbered.vocabulary, time.perf_counter() - started
         if wanted:
-            kept = len(wanted.keys() & set(self.numbered.vocabulary.words))
+            kept = len(wanted.keys() & set(self.vocabulary.words))
             (log.info if kept else log.warning)(
                 f"{kept:,} of the {len(wanted):,} terms of several parts occur often enough for a vector of "
                 f"their own (--min-count {settings.min_count})."
             )
 
+    @cached_property
+    def numbered(self) -> Numbered:
+        return as_sequence(self._corpus, self.vocabulary, self.tokenizer, self.known, self._joins)
+
     def _found(self, settings: Word2VecSettings) -> dict[tuple[str, ...], str]:
         started = time.perf_counter()
-        words = self.numbered.vocabulary.words
-        counts = self.numbered.vocabulary.counts
+        words, counts = self.vocabulary.words, self.vocabulary.counts
         found = find_phrases(self.numbered.ids, words, counts, settings.lang, settings.min_count)
         log.info(f"Found {len(found):,} phrases in {duration(time.perf_counter() - started)}.")
         return {run: key_of_phrase(run) for rows in found for run in [tuple(words[row] for row in rows)]}
 
     def number(self, part: Corpus) -> Numbered:
         """A part of the corpus, as the rows of those of the keys that it has."""
-        rows = self.numbered.vocabulary.rows()
+        rows = self.vocabulary.rows()
         pages = count_pages(part.blocks(), self.tokenizer, self.known)
         chosen = choose_vocabulary(pages, rows, 1, len(rows), part.name).occurring()
         text = as_sequence(part, chosen, self.tokenizer, self.known, self._joins)

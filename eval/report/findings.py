@@ -81,8 +81,8 @@ def worst_pairs(benchmark: Benchmark, lookup: Lookup) -> list[Miss]:
     """The pairs whose rank by cosine is furthest from their rank by rating."""
     cosines, known = pair_cosines(benchmark, lookup)
     items = np.flatnonzero(known)
-    once = np.ones((1, len(items)))
-    [gaps] = centred_ranks(cosines[items], once) - centred_ranks(np.array(benchmark.ratings)[items], once)
+    once = np.ones(len(items))
+    gaps = centred_ranks(cosines[items], once) - centred_ranks(np.array(benchmark.ratings)[items], once)
     return [
         Miss(
             benchmark.items[items[place]],

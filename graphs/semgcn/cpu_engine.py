@@ -6,8 +6,8 @@ A node's sources of each edge type are summed first, with a last column for the 
 import numpy as np
 
 from embedtool.compute.arrays import Array, row_norms
-from embedtool.compute.jit import inlined, kernel
-from embedtool.compute.simd import WIDE, preload
+from embedtool.compute.jit import kernel
+from embedtool.compute.simd import AHEAD, fetch
 from embedtool.graphs.semgcn.batches import (
     LAYER_RATE,
     NEGATIVES,
@@ -18,8 +18,6 @@ from embedtool.graphs.semgcn.batches import (
 )
 from embedtool.runs.checkpoint import ArrayState
 from embedtool.settings.stages import SemGCNSettings
-
-_AHEAD = 4  # edges
 
 
 class CpuEngine:
@@ -115,12 +113,6 @@ def _contrast(
     return loss, misses * positives + chances @ negatives, misses * queries, chances.T @ queries
 
 
-@inlined
-def _fetch(matrix: Array, rows: Array, place: int) -> None:
-    for column in range(0, matrix.shape[1], WIDE):
-        preload(matrix, np.int64(rows[min(place + _AHEAD, len(rows) - 1)]) * matrix.shape[1] + column)
-
-
 @kernel
 def _gather(
     inputs: Array,
@@ -135,7 +127,7 @@ def _gather(
     """Add to `sums`, and return each edge's gate."""
     gates, dim = np.empty(len(sources), np.float32), inputs.shape[1]
     for edge in range(len(sources)):
-        _fetch(inputs, sources, edge)
+        fetch(inputs, sources, edge + AHEAD)
         row, gate, total = inputs[sources[edge]], gating[types[edge]], sums[targets[edge], types[edge]]
         score = gate[dim]
         for column in range(dim):
@@ -165,8 +157,8 @@ def _scatter(
     """Add to the gradients of `_gather`'s inputs, at each edge's slot, and of its gating."""
     dim = inputs.shape[1]
     for edge in range(len(sources)):
-        _fetch(inputs, sources, edge)
-        _fetch(of_inputs, slots, edge)
+        fetch(inputs, sources, edge + AHEAD)
+        fetch(of_inputs, slots, edge + AHEAD)
         row, gate, error = inputs[sources[edge]], gating[types[edge]], of_sums[targets[edge], types[edge]]
         of_row, of_gate, of_score = of_inputs[slots[edge]], of_gating[types[edge]], error[dim]
         for column in range(dim):

@@ -52,7 +52,12 @@ class _Table(NamedTuple):
 
 
 def with_passages(
-    vectors: Vectors, start: Vectors, corpus: Corpus, trained: Array, settings: SynGCNSettings, team: Team = ALONE
+    vectors: Vectors,
+    start: Vectors,
+    corpus: Corpus,
+    trained: Array,
+    settings: SynGCNSettings,
+    team: Team = ALONE,
 ) -> Vectors:
     """Add each word's topic, as far as its occurrences are among those just `trained`.
 
@@ -109,7 +114,9 @@ def _analysis(
     seen, size = np.zeros((2, len(vectors))), np.zeros(1)  # a word's occurrences and passages; all passages
 
     def tables(step: int) -> Iterator[_Table]:
-        blocks = islice(rows_in(corpus, vectors.words, rules, vectors.index), team.rank, None, step * team.size)
+        blocks = islice(
+            rows_in(corpus, vectors.words, rules, vectors.index), team.rank, None, step * team.size
+        )
         return threaded_map(lambda block: _associations(*block, shares), blocks, threads)
 
     def counted(table: _Table) -> _Table:

@@ -21,6 +21,9 @@ _BRITISH = [
         (r"^sulph", "sulf"),
     )
 ]
+_MAY_BE_BRITISH = re.compile(
+    "our|[iy]s[eia]|[tb]re|[ao]e|ll[eio]|ence|ogue|mme|gem|sulph"
+)  # quick to rule out
 _VOWELS = set("aeiouy")
 _SHORTEST_MISSPELT = 7  # letters. A shorter word with one wrong is too often another word
 
@@ -32,7 +35,7 @@ def variant_rules(words: Words, least: float) -> Iterator[Rule]:
             is_whole = (other.isalpha() and min(map(len, word.split("-"))) > 1) or word.startswith("e-")
             if is_whole and (cosine := words.cosine(word, other) or 0) >= least:
                 yield Rule((other, word.replace("-", " ")), JOINED, f"cosine {cosine:.2f}", words.count(word))
-        elif words.wordnet and word.isalpha():
+        elif words.wordnet and word.isalpha() and _MAY_BE_BRITISH.search(word):
             for other in {pattern.sub(american, word) for pattern, american in _BRITISH} - {word}:
                 if other not in words.rows:
                     continue

@@ -10,9 +10,10 @@ import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
+from embedtool.compute.simd import AHEAD, fetch
 from embedtool.graphs.syngcn.batches import Batch
 from embedtool.graphs.syngcn.fused.products import multiply, transpose
-from embedtool.graphs.syngcn.fused.rows import AHEAD, add, assign, clear, dot, fetch
+from embedtool.graphs.syngcn.fused.rows import add, assign, clear, dot
 
 TILE = 192
 EXTRA_ROWS = 3
@@ -84,7 +85,7 @@ def forward(
         end = _tile_end(sent.types, start)
         weights, x, products = layer[sent.types[start]], tiles[0, : end - start], tiles[1, : end - start]
         for message in range(start, end):
-            fetch(inputs, words[min(message + AHEAD, len(words) - 1)])
+            fetch(inputs, words, message + AHEAD)
             assign(x, message - start, 1, inputs, words[message])
             if gated:
                 score = dot(inputs, words[message], weights, width + 1) + weights[width + 2, 0]
@@ -93,7 +94,7 @@ def forward(
         for message in range(start, end):
             add(products, message - start, 1, weights, width)
             for edge in range(sent.firsts[message], sent.firsts[message + 1]):
-                fetch(hidden, targets[min(edge + AHEAD, len(targets) - 1)])
+                fetch(hidden, targets, edge + AHEAD)
                 add(hidden, targets[edge], gates[message], products, message - start)
         start = end
     return gates
@@ -122,11 +123,11 @@ def backward(
         weights, gradient = layer[kind], layer_gradient[kind]
         x, incoming, pulled = tiles[0, : end - start], tiles[1, : end - start], tiles[2, : end - start]
         for message in range(start, end):
-            fetch(inputs, words[min(message + AHEAD, len(words) - 1)])
+            fetch(inputs, words, message + AHEAD)
             assign(x, message - start, 1, inputs, words[message])
             clear(incoming, message - start)
             for edge in range(sent.firsts[message], sent.firsts[message + 1]):
-                fetch(hidden_gradient, targets[min(edge + AHEAD, len(targets) - 1)])
+                fetch(hidden_gradient, targets, edge + AHEAD)
                 add(incoming, message - start, gates[message], hidden_gradient, targets[edge])
         is_begun = start > 0 and sent.types[start - 1] == kind
         if not is_begun:
@@ -138,7 +139,7 @@ def backward(
             multiply(x[:, :dim].T, incoming, gradient, dim, is_begun)
         for message in range(start, end):
             row = message - start
-            fetch(input_gradient, slots[min(message + AHEAD, len(words) - 1)])
+            fetch(input_gradient, slots, message + AHEAD)
             # Both products already hold the gate as a factor. Without gates, 1 - gate is 0.
             gate_error = (1 - gates[message]) * (
                 dot(pulled, row, x, row) + dot(incoming, row, weights, width)

@@ -6,9 +6,7 @@ import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined
-from embedtool.compute.simd import LANES, WIDE, load, prefetch, store, total, zeros
-
-AHEAD = 6  # how many rows ahead to prefetch
+from embedtool.compute.simd import LANES, load, store, total, zeros
 
 
 @inlined
@@ -40,9 +38,3 @@ def add(into: Array, row: int, factor: Any, source: Array, source_row: int) -> N
 def clear(into: Array, row: int) -> None:
     for column in range(0, into.shape[1], LANES):
         store(into, row * into.shape[1] + column, zeros())
-
-
-@inlined
-def fetch(matrix: Array, row: int) -> None:
-    for column in range(0, matrix.shape[1], WIDE):
-        prefetch(matrix, row * matrix.shape[1] + column)

@@ -11,8 +11,10 @@ import numpy as np
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import inlined, kernel
 from embedtool.compute.simd import (
+    AHEAD,
     LANES,
     exp_nonpositive,
+    fetch,
     lanes_above,
     largest,
     load,
@@ -24,7 +26,7 @@ from embedtool.compute.simd import (
 )
 from embedtool.graphs.syngcn.batches import Batch
 from embedtool.graphs.syngcn.fused.products import multiply, transpose
-from embedtool.graphs.syngcn.fused.rows import AHEAD, add, assign, clear, dot, fetch
+from embedtool.graphs.syngcn.fused.rows import add, assign, clear, dot
 
 SCORED = 24  # words at a time
 DRAWS = 4093  # the places in `Scratch.draws` at which a word's may start
@@ -95,16 +97,16 @@ def sampled_softmax(
         start, end = group * batch.group, min((group + 1) * batch.group, batch.predicted)
         negatives = batch.negatives[group]
         for k in range(count):
-            fetch(outputs, negatives[min(k + AHEAD, count - 1)])
+            fetch(outputs, negatives, k + AHEAD)
             assign(negative_rows, k, 1, outputs, negatives[k])
             clear(negative_gradient, k)
         transpose(negative_rows[:count, :dim], negative_columns)
         for node in range(start, end):
-            row, word, ahead = (node - start) % SCORED, batch.words[node], min(node + 2, batch.predicted - 1)
+            row, word = (node - start) % SCORED, batch.words[node]
             if row == 0:
                 multiply(hidden[node : min(node + SCORED, end), :dim], negative_columns, scores, count, False)
-            fetch(outputs, batch.words[ahead])
-            fetch(output_gradient, slots[ahead])
+            fetch(outputs, batch.words, node + 2)
+            fetch(output_gradient, slots, node + 2)
             for k in range(count):
                 scores[row, k] = _IMPOSSIBLE if negatives[k] == word else scores[row, k]
             for k in range(count, count + -count % LANES):
@@ -123,6 +125,6 @@ def sampled_softmax(
                 add(pulled, 0, error, negative_rows, k)
             assign(hidden, node, 1, pulled, 0)
         for k in range(count):
-            fetch(output_gradient, slots[batch.predicted + group * count + min(k + AHEAD, count - 1)])
+            fetch(output_gradient, slots, batch.predicted + group * count + k + AHEAD)
             add(output_gradient, slots[batch.predicted + group * count + k], 1, negative_gradient, k)
     return loss

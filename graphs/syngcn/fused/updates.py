@@ -4,14 +4,15 @@ import numpy as np
 
 from embedtool.compute.arrays import Array
 from embedtool.compute.jit import kernel
-from embedtool.graphs.syngcn.fused.rows import AHEAD, add, clear, dot, fetch
+from embedtool.compute.simd import AHEAD, fetch
+from embedtool.graphs.syngcn.fused.rows import add, clear, dot
 
 
 @kernel
 def adagrad_rows(matrix: Array, squares: Array, rows: Array, gradient: Array, rate: float, dim: int) -> None:
     """Adagrad with one accumulator a row. It leaves `gradient` zero for the next batch."""
     for slot in range(len(rows)):
-        fetch(matrix, rows[min(slot + AHEAD, len(rows) - 1)])
+        fetch(matrix, rows, slot + AHEAD)
         square = squares[rows[slot]] + dot(gradient, slot, gradient, slot) / np.float32(dim)
         squares[rows[slot]] = square
         add(matrix, rows[slot], -rate / np.sqrt(square), gradient, slot)
