@@ -21,9 +21,7 @@ _BRITISH = [
         (r"^sulph", "sulf"),
     )
 ]
-_MAY_BE_BRITISH = re.compile(
-    "our|[iy]s[eia]|[tb]re|[ao]e|ll[eio]|ence|ogue|mme|gem|sulph"
-)  # quick to rule out
+_MAY_BE_BRITISH = re.compile("|".join(pattern.pattern for pattern, _ in _BRITISH))
 _VOWELS = set("aeiouy")
 _SHORTEST_MISSPELT = 7  # letters. A shorter word with one wrong is too often another word
 
