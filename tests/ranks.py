@@ -21,11 +21,11 @@ RANK = os.environ["RANK"]
 rounds = []
 
 
-def settling(exchange, figures, settle=Exchange.settle):
+def settling(exchange, figures, left, settle=Exchange.settle):
     rounds.append(figures[-1])
     if (RANK, str(len(rounds)), os.environ["TORCHELASTIC_RESTART_COUNT"]) == (victim, cue, "0"):
         os.kill(os.getpid(), signal.SIGKILL)
-    return settle(exchange, figures)
+    return settle(exchange, figures, left)
 
 
 def training(*arguments, train=trainer._train):

@@ -12,6 +12,7 @@ from embedtool.corpus.blocks import Block, paged
 from embedtool.corpus.core import Corpus
 from embedtool.eval.categorization import ward_clusters
 from embedtool.graphs.syngcn.fused.kernels import backward
+from embedtool.graphs.syngcn.passages import add_product
 from embedtool.io.progress import log
 from embedtool.pipeline.evaluation import evaluate
 from embedtool.runs.stage import Job
@@ -48,6 +49,7 @@ def rehearse() -> None:
     keys = [*dict.fromkeys(_SENTENCE.split()), "large_dog"]  # as in most vocabularies, one key has two tokens
     start = Vectors(keys, np.eye(len(keys), 100), state={"output": np.zeros((len(keys), 100))})
     words, _ = stage_named("syngcn").train(corpus, start, SynGCNSettings(epochs=1, sample=0, threads=1), job)
+    add_product(np.frombuffer(b"", np.int32), np.ones(1), words.matrix, words.matrix, np.zeros((1, 2)))
     stage_named("semgcn").train(None, words, SemGCNSettings(epochs=1, threads=1), job)
     texts, _ = stage_named("texts").train(corpus, None, TextVectorSettings(steps=1, threads=1), job)
     texts.embed([_SENTENCE])

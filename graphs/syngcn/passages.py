@@ -4,13 +4,12 @@ Short contexts leave a rare word to its spelling, and in a small corpus they mis
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import islice
-from typing import NamedTuple
+from operator import iadd
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from embedtool.compute.arrays import (
     FEWEST_TO_CENTRE,
@@ -21,11 +20,14 @@ from embedtool.compute.arrays import (
     row_norms,
     unit_rows,
 )
+from embedtool.compute.jit import kernel
+from embedtool.compute.simd import AHEAD, fetch
 from embedtool.compute.workers import thread_count, threaded_map
-from embedtool.corpus.blocks import DROPPED, Block
+from embedtool.corpus.blocks import BREAK, DROPPED, Block
 from embedtool.corpus.core import Corpus
 from embedtool.corpus.numbered import rows_in
 from embedtool.corpus.phrases.terms import joinable
+from embedtool.corpus.spool import Records
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.graphs.syngcn.parses import case_rules
 from embedtool.graphs.syngcn.team import ALONE, Team
@@ -35,7 +37,8 @@ from embedtool.settings.stages import SynGCNSettings
 from embedtool.vectors import Vectors
 
 _PASSAGE_WORDS = 100
-_SAMPLED_WORDS, _HELD_SAMPLES = 3_000_000, 2  # a corpus of up to that many samples is read only once
+_SAMPLED_WORDS = 3_000_000
+_MOST_THREADS = 4  # each of which has a matrix of its own
 _ITERATED_WORDS, _ITERATIONS = 8_000_000, (2, 5)  # so a small corpus, which depends on them most, gets more
 _MOST_WEIGHT = 1.4  # of a topic, beside 1 for the vector
 _RARE_COUNT, _RARE_SHARE = 20, 1.25e-6  # at the lower of the two, a word gets half of that for its rarity
@@ -43,12 +46,6 @@ _BURSTS = 0.1, 0.3  # shares of its expected passages that a word lacks, to get 
 _ALIGNED_WORDS = 30_000
 # While a corpus is open, its last analysis is kept by what it was of, since the control needs the same.
 _analyses: WeakKeyDictionary[Corpus, tuple[str, Array, Array]] = WeakKeyDictionary()
-
-
-class _Table(NamedTuple):
-    words: Array  # those of a block
-    counts: Array
-    pmi: csr_array  # their positive pointwise mutual information with each of its passages, a row a passage
 
 
 def with_passages(
@@ -110,60 +107,67 @@ def _analysis(
     They come from subspace iteration over a sample of the blocks, and then one pass over all. Each rank
     takes its share of the blocks.
     """
-    shares, threads = counts / counts.sum(), thread_count(settings.threads)
-    seen, size = np.zeros((2, len(vectors))), np.zeros(1)  # a word's occurrences and passages; all passages
+    shares, threads = counts / counts.sum(), min(thread_count(settings.threads), _MOST_THREADS)
+    own = islice(rows_in(corpus, vectors.words, rules, vectors.index), team.rank, None, team.size)
+    blocks = Records.of(threaded_map(lambda block: _passages(*block).tobytes(), own, 1))
 
-    def tables(step: int) -> Iterator[_Table]:
-        blocks = islice(
-            rows_in(corpus, vectors.words, rules, vectors.index), team.rank, None, step * team.size
-        )
-        return threaded_map(lambda block: _associations(*block, shares), blocks, threads)
+    def product(basis: Array, step: int) -> tuple[Array, Array]:
+        def share(thread: int) -> tuple[Array, Array]:
+            total, seen = np.zeros_like(basis), np.zeros((len(basis) + 1, 2))
+            for number in range(thread * step, len(blocks), threads * step):
+                add_product(np.frombuffer(blocks[number], np.int32), shares, basis, total, seen)
+            return total, seen
 
-    def counted(table: _Table) -> _Table:
-        seen[:, table.words] += table.counts, np.bincount(table.pmi.indices, minlength=len(table.words))
-        size[0] += table.pmi.shape[0]
-        return table
-
-    def product(parts: Iterable[_Table], basis: Array) -> Array:
-        total = np.zeros_like(basis)
-        for words, part in threaded_map(
-            lambda t: (t.words, t.pmi.T @ (t.pmi @ basis[t.words])), parts, threads
-        ):
-            total[words] += part
-        return team.total(total)
+        totals, seen = zip(*threaded_map(share, range(threads), threads), strict=True)
+        return team.total(reduce(iadd, totals)), team.total(reduce(iadd, seen))
 
     # A start from the vectors would hand on their spelling.
     found = np.random.default_rng(settings.seed).standard_normal(vectors.matrix.shape, np.float32)
-    step = math.ceil(counts.sum() / _SAMPLED_WORDS)
-    held = list(tables(1)) if step <= _HELD_SAMPLES else []
-    sample = held[::step] or list(tables(step))
     for _ in range(int(np.clip(_ITERATED_WORDS // counts.sum(), *_ITERATIONS))):
-        found = rescaled(product(sample, found), 0)
-    found = rescaled(product(map(counted, held or tables(1)), found), 0.25)  # it has squared singular values
-    seen, size = team.total(seen), team.total(size)
-    expected = -size * np.expm1(-seen[0] / size.clip(1))
-    return found, 1 - seen[1] / expected.clip(1e-9)
+        found = rescaled(product(found, math.ceil(counts.sum() / _SAMPLED_WORDS))[0], 0)
+    found, seen = product(found, 1)
+    size = seen[BREAK, 1]
+    expected = -size * np.expm1(-seen[:BREAK, 0] / max(size, 1))
+    return rescaled(found, 0.25), 1 - seen[:BREAK, 1] / expected.clip(1e-9)  # it has squared singular values
 
 
-def _associations(block: Block, rows: Array, shares: Array) -> _Table:
-    is_word = rows != DROPPED
-    is_met = np.bincount(rows[is_word]) > 0
-    words, columns = np.flatnonzero(is_met), (np.cumsum(is_met) - 1)[rows[is_word]]
-    passages = _passages(block, is_word)
-    lengths = np.bincount(passages)
-    pmi = csr_array(
-        (np.ones(len(columns), np.float32), (passages, columns)), shape=(len(lengths), len(words))
-    )
-    expected = np.repeat(lengths, np.diff(pmi.indptr)) * shares[words][pmi.indices]
-    pmi.data = np.log(pmi.data / expected).clip(0).astype(np.float32)
-    return _Table(words, np.bincount(columns), pmi)
-
-
-def _passages(block: Block, is_word: Array) -> Array:
-    """Each word's passage. None goes on into the next document."""
-    before = np.append(0, np.cumsum(is_word))
-    firsts = np.append(block.firsts, len(is_word))[[0, *(each.start for each in block.documents)]]
-    starts = before[firsts]
+def _passages(block: Block, rows: Array) -> Array:
+    """The words' rows, with BREAK after each passage. None goes on into the next document."""
+    before = np.append(0, np.cumsum(rows != DROPPED))
+    starts = before[np.append(block.firsts, len(rows))[[0, *(each.start for each in block.documents)]]]
     places = np.arange(before[-1]) - np.repeat(starts, np.diff(starts, append=before[-1]))
-    passages: Array = np.cumsum(places % _PASSAGE_WORDS == 0) - 1
-    return passages
+    ends = np.append(np.flatnonzero(places % _PASSAGE_WORDS == 0), before[-1])[1:]
+    return np.insert(rows[rows != DROPPED], ends, BREAK)
+
+
+@kernel
+def add_product(rows: Array, shares: Array, basis: Array, total: Array, seen: Array) -> None:
+    """total += Pᵀ P basis, where P has each passage's positive pointwise mutual information with each word.
+
+    `seen` counts each word's occurrences and passages, and in its last row all passages.
+    """
+    counts, words = np.zeros(len(basis), np.int32), np.zeros(_PASSAGE_WORDS + 1, np.int32)
+    pmi, topic = np.zeros(_PASSAGE_WORDS, np.float32), np.zeros(basis.shape[1], np.float32)
+    length = distinct = 0
+    for word in rows:
+        if word != BREAK:
+            words[distinct], length = word, length + 1
+            distinct += counts[word] == 0
+            counts[word] += 1
+            continue
+        for slot in range(distinct):
+            fetch(basis, words, slot + AHEAD)
+            fetch(total, words, slot)
+            row, count = basis[words[slot]], counts[words[slot]]
+            pmi[slot] = weight = np.float32(max(np.log(count / length / shares[words[slot]]), 0))
+            for column in range(len(topic)):
+                topic[column] += weight * row[column]
+        for slot in range(distinct):
+            row, weight = total[words[slot]], pmi[slot]
+            for column in range(len(topic)):
+                row[column] += weight * topic[column]
+            seen[words[slot], 0] += counts[words[slot]]
+            seen[words[slot], 1] += 1
+            counts[words[slot]] = 0
+        seen[BREAK, 1] += 1
+        topic[:], length, distinct = 0, 0, 0

@@ -155,12 +155,16 @@ def test_word_vectors_add_what_the_documents_lack(cli):
     assert found[1] > found[0] + 0.3
 
 
-def test_an_update_adds_words_and_keeps_the_space(cli, plain_report):
+@pytest.mark.parametrize("in_a_second_process", [False, True])
+def test_an_update_adds_words_and_keeps_the_space(cli, plain_report, monkeypatch, in_a_second_process):
+    if in_a_second_process:
+        monkeypatch.setattr("embedtool.pipeline.texts.growing._FEWEST_KEYS", 0)
+        monkeypatch.setattr("embedtool.stages.texts._grow", None)  # in this process only
     write("a.txt", "".join(f"{each}\n" for each in DOCUMENTS))
     write("b.txt", "".join(f"Quokka {each}\n" for each in list(topical_documents(80, seed=1))[::8]))
     cli(f"{BUILD} a.txt")
     before = Run().vectors("texts")
-    cli("build b.txt --update --suite ws353")
+    cli("build b.txt --update --suite ws353 --threads 2")
     after = Run().vectors("texts")
     assert after.words[: len(before)] == before.words
     assert (before.embed(DOCUMENTS) * after.embed(DOCUMENTS)).sum(axis=1).min() > 0.98

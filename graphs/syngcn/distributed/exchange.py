@@ -11,7 +11,7 @@ from embedtool.graphs.syngcn.weights import Engine, Shared
 
 _CHUNK_NUMBERS = 1 << 17  # arithmetic goes in pieces that stay in the core's cache
 # A word that occurs less often than this in a round is exchanged only in one round of so many.
-_RARE, _RARE_ROUNDS = 30, 5
+_RARE, _RARE_ROUNDS = 30, 10
 
 
 class SharedRows:

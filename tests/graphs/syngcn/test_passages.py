@@ -83,12 +83,15 @@ def test_a_key_that_is_no_token_keeps_its_place_among_the_words(corpus, start):
     assert joined(more, corpus).cosine("a_phrase", start.words[500]) > 0.9
 
 
-def test_the_table_equals_plain_python():
+def test_the_product_equals_plain_python():
     texts = [list("abacus") * 30, [], list("cab"), list("bus") * 40]
     [block], shares = Corpus(texts).blocks(), np.array([0.3, 0.2, 0.1, 0.4])
     rows = np.array(["abcs".find(form) if form != "u" else DROPPED for form in block.forms])[block.ids]
     kept = [[word for word in text if word != "u"] for text in texts]
     parts = [text[first : first + 100] for text in kept for first in range(0, len(text), 100)]
     ratios = [[part.count(word) / len(part) for word in "abcs"] for part in parts] / shares
-    found = passages._associations(block, rows, shares).pmi.toarray()
-    np.testing.assert_allclose(found, np.log(ratios.clip(1)), atol=1e-6)
+    pmi, basis = np.log(ratios.clip(1)), np.random.default_rng(0).random((4, 21), np.float32)
+    total, seen = np.ones_like(basis), np.zeros((5, 2))
+    passages.add_product(passages._passages(block, rows.astype(np.int32)), shares, basis, total, seen)
+    np.testing.assert_allclose(total, 1 + pmi.T @ pmi @ basis, rtol=1e-5)
+    assert seen.tolist() == [[61, 3], [71, 4], [31, 3], [70, 3], [0, len(parts)]]

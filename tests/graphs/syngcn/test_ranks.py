@@ -194,14 +194,16 @@ def test_only_touched_rows_are_sent_and_they_are_merged_by_their_agreement():
         values += changes[number]
         squares += touched[number]
         rows.touched[:] = touched[number]
-        rows.exchange(touched.sum(axis=1).tolist())
+        for is_due in (np.arange(5) != 1, np.arange(5) == 1):  # a row that waits loses nothing
+            rows.exchange(is_due, (touched & is_due).sum(axis=1).tolist())
+        assert not rows.touched.any()
         return values - 1, squares - 1
 
     with ThreadPoolExecutor(3) as pool:
         for values, squares in pool.map(rank, range(3)):
             np.testing.assert_allclose(values, [[3, 0], [1, 2], [5, 6], [1, 0], [0, 0]], atol=1e-5)
             assert squares.tolist() == [3, 2, 1, 2, 0]
-    assert [len(tensor) for tensor in sent] == [3] * 6 + [2] * 3
+    assert [len(tensor) for tensor in sent] == [2] * 9 + [1] * 6
 
 
 def test_a_failed_setup_gives_torchs_reason(cli, parses, monkeypatch):
