@@ -59,7 +59,7 @@ def first_layer(dim: int, settings: SemGCNSettings) -> dict[str, Array]:
 
 class Batcher:
     def __init__(self, graph: Neighbours, settings: SemGCNSettings, chances: Array | None = None) -> None:
-        """With `chances`, an epoch takes each node only with that probability."""
+        """With `chances`, an epoch takes each node only with its chance over the highest."""
         self._graph, self._settings, self.random = graph, settings, np.random.default_rng(settings.seed)
         self._chances = chances
 

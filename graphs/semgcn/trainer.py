@@ -74,19 +74,18 @@ def _fit_layer(
 ) -> tuple[Array, list[float], dict[str, Array]]:
     """The unit outputs of the graph's words, each epoch's mean loss, and the state to keep."""
     own, history = start[graph.rows], {"losses": list[float]()}
+    first, chances = Weights(own, first_layer(start.shape[1], settings)), None
     if earlier:
-        first = Weights(
-            own + earlier.shifts[graph.rows], first_layer(start.shape[1], settings) | earlier.layer
-        )
-    else:
-        first = Weights(own, first_layer(start.shape[1], settings))
-    batcher = Batcher(graph, settings, earlier and earlier.novelty[graph.rows])
+        first = Weights(own + earlier.shifts[graph.rows], first.layer | earlier.layer)
+        chances = earlier.novelty[graph.rows]
+    batcher = Batcher(graph, settings, chances)
     # A pair is drawn together only by contrast, for which a tiny graph has too few words of its own.
     outside = np.delete(np.arange(len(start)), graph.rows)[: max(NEGATIVES - graph.size, 0)]
     with ExitStack() as scope:
         engine = _open_engine(scope, own, start[outside], first, settings)
         epochs = checkpoint.epochs(range(settings.epochs), engine.state, history, batcher.random)
-        for epoch in checkpoint.shown("SemGCN", epochs, settings.epochs, graph.size):
+        is_due = chances is None or chances.any()
+        for epoch in checkpoint.shown("SemGCN", epochs, settings.epochs, graph.size) if is_due else ():
             jobs = ((each, 1 - (epoch + done) / settings.epochs) for each, done in batcher.epoch())
             on_cpu = settings.device == "cpu"
             steps = (

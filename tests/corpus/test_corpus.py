@@ -1,6 +1,7 @@
 import bz2
 import json
 from collections import Counter
+from itertools import chain, compress
 
 import numpy as np
 import pytest
@@ -8,10 +9,11 @@ from helpers import CASES, numbered_words, toy_conllu, toy_text, write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embedtool import EmbedtoolError
+from embedtool import Corpus, EmbedtoolError
 from embedtool.corpus.blocks import BREAK
 from embedtool.corpus.interner import Interner
 from embedtool.corpus.tokenizer import Tokenizer
+from embedtool.corpus.vocabulary import keys_of, unusual
 from embedtool.io import files
 
 
@@ -95,3 +97,25 @@ def test_the_interner_numbers_strings_as_a_dictionary_would(batches, more):
         ids, new = interner.add(data, bounds[:-1], bounds[1:])
         assert ids.tolist() == [numbers.setdefault(text, len(numbers)) for text in batch]
         assert new == list(numbers)[before:]
+
+
+SENTENCES = st.lists(
+    st.lists(st.sampled_from(["a", "A", "b", "it’s", "it's", "É", "é"]), min_size=1), min_size=1
+)
+
+
+@given(SENTENCES, SENTENCES, st.data())
+def test_a_selection_of_a_grown_corpus_has_its_sentences_and_no_other_forms(first, second, data):
+    both = first + second
+    is_kept = data.draw(st.lists(st.booleans(), min_size=len(both), max_size=len(both)))
+    whole = Corpus(first) + Corpus(second)
+    part, kept = whole.select(np.array(is_kept)), list(compress(both, is_kept))
+    assert list(part) == kept
+    assert whole.counts() == Counter(chain(*both))
+    assert {form for block in part.blocks() for form in block.forms} == set(chain(*kept))
+
+
+@given(SENTENCES, SENTENCES, st.booleans())
+def test_only_the_unusual_known_words_change_a_key(forms, known, keep_case):
+    tokenizer, known = Tokenizer(keep_case=keep_case), set(chain(*known))
+    assert keys_of(forms[0], tokenizer, unusual(known, tokenizer)) == keys_of(forms[0], tokenizer, known)

@@ -1,7 +1,7 @@
 import pytest
 
 from embedtool import BuildSettings, Run, Word2VecSettings
-from embedtool.settings.fitting import fitted_word2vec
+from embedtool.settings.fitting import fitted_word2vec, size_for_lesson
 
 
 @pytest.mark.parametrize(
@@ -43,3 +43,8 @@ def test_build_obeys_a_value_that_is_also_the_default(cli, parses):
 def test_the_best_preset_yields_to_a_flag():
     settings = BuildSettings.from_config(preset="best", epochs=3).word2vec
     assert (settings.dim, fitted_word2vec(settings, 1000, has_start=False).epochs) == (200, 3)
+
+
+def test_a_lesson_counts_as_its_whole_corpus_unless_it_is_tiny():
+    sizes = [size_for_lesson(tokens, 4_000_000) for tokens in (0, 1000, 100_000, 500_000, 4_000_000)]
+    assert sizes == [1, 1000, 400_000, 4_000_000, 4_000_000]
