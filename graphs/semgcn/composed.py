@@ -18,7 +18,10 @@ def with_composed(vectors: Vectors, pairs: Iterable[tuple[str, str]]) -> Vectors
     rows = {
         term: each.vector for term, each in found.items() if each and len(each.keys) > 1 and not each.spelt
     }
-    return Vectors([*vectors.words, *rows], np.vstack([vectors.matrix, *rows.values()])) if rows else vectors
+    if not rows:
+        return vectors
+    counts = None if vectors.counts is None else np.pad(vectors.counts, (0, len(rows)))
+    return Vectors([*vectors.words, *rows], np.vstack([vectors.matrix, *rows.values()]), counts)
 
 
 def without_composed(trained: Vectors, start: Vectors) -> Vectors:

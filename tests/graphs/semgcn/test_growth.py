@@ -7,6 +7,7 @@ from helpers import mean_cosine, random_vectors, write
 from embedtool import SemGCNSettings, Vectors
 from embedtool.compute.arrays import unit_rows
 from embedtool.graphs.semgcn import trainer
+from embedtool.graphs.semgcn.composed import with_composed
 from embedtool.graphs.semgcn.torch_engine import TorchEngine
 from embedtool.runs.stage import Growth, Job
 from embedtool.stages.semgcn import train
@@ -46,3 +47,9 @@ def test_with_nothing_new_it_gives_its_last_result(trained):
 def test_other_settings_start_afresh(trained):
     grown = trained(PAIRS, trained(OLD), anchor=0.5)
     np.testing.assert_allclose(grown.matrix, trained(PAIRS, anchor=0.5).matrix, atol=1e-5)
+
+
+def test_a_word_that_came_last_is_still_frequent_beside_a_composed_term():
+    start = Vectors(["heart", "rate", "hr"], np.eye(3), [5, 6, 70])
+    found = with_composed(start, [("hr", "heart rate")])
+    assert [found.words[row] for row in found.by_frequency] == ["hr", "rate", "heart", "heart rate"]
