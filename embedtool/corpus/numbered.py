@@ -12,9 +12,11 @@ from embedtool.compute.workers import threaded_map
 from embedtool.corpus.blocks import BREAK, DROPPED, Block
 from embedtool.corpus.core import Corpus
 from embedtool.corpus.phrases.joining import Phrases, count_phrases, join_spans, make_phrases
-from embedtool.corpus.spool import Spool
+from embedtool.corpus.spool import Spool, let_go
 from embedtool.corpus.tokenizer import Tokenizer
 from embedtool.corpus.vocabulary import Vocabulary, keys_of, unusual
+
+_HELD_TOKENS = 1 << 22  # in memory at a time, while phrases are counted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +36,10 @@ class Numbered:
             tuple(map(rows.__getitem__, run)): key for run, key in keys.items() if rows.keys() >= set(run)
         }
         numbers = {run: rows.setdefault(key, len(rows)) for run, key in runs.items()}
-        counts = count_phrases(make_phrases(numbers, size), self.ids, self._spans(), len(rows))
+        every, spans, counts = make_phrases(numbers, size), self._spans(), np.zeros(len(rows), np.int64)
+        for first in range(0, len(self.ids), _HELD_TOKENS):
+            count_phrases(every, self.ids, spans, first, first + _HELD_TOKENS, counts)
+            let_go(self.ids)
         counts[:size] += self.vocabulary.counts
         is_kept = (counts >= min_count) | (np.arange(len(rows)) < size)
         places = (np.cumsum(is_kept) - 1).tolist()

@@ -1,17 +1,21 @@
 """What only a large corpus sets off, here with the thresholds lowered."""
 
 import shutil
+import sys
 import tracemalloc
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from helpers import numbered_parses, numbered_words, tree_conllu, write
 
 from embedtool import Run
-from embedtool.corpus import blocks, schedule
+from embedtool.corpus import blocks, numbered, schedule
 from embedtool.corpus.schedule import Schedule
+from embedtool.corpus.spool import Spool
 from embedtool.io import files
 from embedtool.runs import checkpoint
 
@@ -64,6 +68,24 @@ def test_a_longer_tail_takes_no_more_memory(small_pages, monkeypatch, name):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.3 * peaks[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells how much of mapped files is resident")
+def test_counting_phrases_holds_only_a_stretch_of_the_corpus(monkeypatch):
+    text = numbered_words(write("a.txt", "heart attack\n"), min_count=1)
+    text.with_phrases({("heart", "attack"): "heart_attack"}, 1)  # loads the kernel
+    ids, resident, count = Spool(np.int32), [], numbered.count_phrases
+    for _ in range(1000):
+        ids.append(np.tile(text.ids, 10_000))
+    text, before = replace(text, ids=ids.mapped()), psutil.Process().memory_info().shared
+
+    def watched(*arguments):
+        count(*arguments)
+        resident.append(psutil.Process().memory_info().shared - before)
+
+    monkeypatch.setattr(numbered, "count_phrases", watched)
+    assert text.with_phrases({("heart", "attack"): "heart_attack"}, 1).vocabulary.counts[-1] == 10_000_000
+    assert max(resident) < text.ids.nbytes / 3
 
 
 @pytest.mark.parametrize("command", ["word2vec toy.txt", "word2vec toy.conllu"])

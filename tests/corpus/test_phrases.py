@@ -44,7 +44,10 @@ def test_each_occurrence_is_joined_by_chance_and_never_across_a_gap():
     phrases = make_phrases({(0, 1): 3, (0, 1, 2): 4}, 3)
     ids = np.int32([0, 1, 2, BREAK, 0, DROPPED, 1, BREAK] * 6000)
     spans = np.array([[0, len(ids)]])
-    assert count_phrases(phrases, ids, spans, 5).tolist() == [0, 0, 0, 6000, 6000]
+    found = np.zeros(5, np.int64)
+    for first in range(0, len(ids), 1001):  # which cuts through phrases
+        count_phrases(phrases, ids, spans, first, first + 1001, found)
+    assert found.tolist() == [0, 0, 0, 6000, 6000]
     counts, apart = Counter(join_spans(phrases, ids, spans, 1)[0].tolist()), 1 - JOINED_SHARE
     shares = [counts[row] / 6000 for row in (4, 3, 0)]
     assert shares == pytest.approx([JOINED_SHARE, apart * JOINED_SHARE, 1 + apart**2], abs=0.02)

@@ -95,14 +95,12 @@ def join_spans(phrases: Phrases, ids: Array, spans: Array, seed: int) -> tuple[A
 
 
 @kernel
-def count_phrases(phrases: Phrases, ids: Array, spans: Array, size: int) -> Array:
-    """How often the phrase of each of `size` rows occurs in the spans, inside others too."""
-    counts = np.zeros(size, np.int64)
+def count_phrases(phrases: Phrases, ids: Array, spans: Array, first: int, last: int, counts: Array) -> None:
+    """Count the phrases within the spans, inside others too, that start from `first` and before `last`."""
     for span in range(len(spans)):
-        for start in range(spans[span, 0], spans[span, 1]):
+        for start in range(max(spans[span, 0], first), min(spans[span, 1], last)):
             node, position = ids[start], start + 1
             while node >= 0 and position < spans[span, 1]:
                 node, position = _child(phrases, node, ids[position]), position + 1
                 if node >= 0 and phrases.rows[node] >= 0:
                     counts[phrases.rows[node]] += 1
-    return counts
